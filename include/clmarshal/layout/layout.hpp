@@ -1,0 +1,110 @@
+// Layout: the plain value that every feature works from.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "../base/bits.hpp"
+#include "format.hpp"
+
+namespace clmarshal {
+
+struct Layout;
+
+/// One dimension of an array: how many elements, and how many bytes apart.
+struct Dimension {
+    std::size_t count = 0;
+    std::size_t stride = 0;
+    bool operator==(const Dimension&) const = default;
+};
+
+/// A member of a record. Its elements have either a `format` or a nested `record` layout.
+struct Field {
+    std::string name{};
+    std::size_t offset = 0;
+    Format format{};
+    std::shared_ptr<const Layout> record{};
+    std::vector<Dimension> dimensions{};  ///< outermost first; none for a single element
+    bool matrix = false;                  ///< the last dimension counts the columns of a matrix
+
+    bool is_counter() const { return format && format->encoding == Encoding::counter; }
+    /// Bytes from the start of one element to the end of its last value.
+    std::size_t element_extent() const;
+    /// Bytes from `offset` to the end of the last element's last value.
+    std::size_t extent() const {
+        std::size_t bytes = element_extent();
+        for (const Dimension& dimension : dimensions) bytes += (dimension.count - 1) * dimension.stride;
+        return bytes;
+    }
+};
+
+struct Layout {
+    std::string name{};
+    std::size_t stride = 0;
+    std::size_t alignment = 1;  ///< what accessors may assume of a record's address
+    std::vector<Field> fields{};
+    bool bare = false;  ///< kernels see the one field's value in place of a struct
+
+    /// Bytes from a record's start to the end of its last field. A stream's last record may end there.
+    std::size_t extent() const {
+        std::size_t end = 0;
+        for (const Field& field : fields) end = std::max(end, field.offset + field.extent());
+        return end;
+    }
+
+    /// The fewest bytes that hold `count` records.
+    std::size_t bytes_for(std::size_t count) const {
+        if (count > SIZE_MAX / stride) detail::fail("$0: $1 records of $2 bytes cannot be addressed.", name, count, stride);
+        return count == 0 ? 0 : (count - 1) * stride + extent();
+    }
+
+    /// How many records `bytes` bytes hold.
+    std::size_t records_in(std::size_t bytes) const {
+        const std::size_t last = extent();
+        return bytes < last ? 0 : (bytes - last) / stride + 1;
+    }
+
+    const Field* find(std::string_view field_name) const {
+        for (const Field& field : fields) {
+            if (field.name == field_name) return &field;
+        }
+        return nullptr;
+    }
+
+    const Field& field(std::string_view field_name) const {
+        if (const Field* found = find(field_name)) return *found;
+        std::vector<std::string> names;
+        for (const Field& field : fields) names.push_back(field.name);
+        detail::fail("$0 has no field $1.$2", name, detail::quote(field_name), detail::suggestion(field_name, names));
+    }
+};
+
+inline std::size_t Field::element_extent() const { return record ? record->extent() : format->size; }
+
+namespace detail {
+
+/// Everything about a layout but its alignment, as text. With `placed` false, also without offsets and
+/// strides, which leaves what the struct in a kernel depends on.
+inline std::string signature(const Layout& layout, bool placed = true) {
+    std::string out = text("$0$1{", layout.name, layout.bare ? "!" : "");
+    for (const Field& field : layout.fields) {
+        out += text("$0:$1", field.name, field.record ? signature(*field.record, placed) : field.format->name);
+        for (const Dimension& d : field.dimensions) out += text("[$0*$1]", d.count, placed ? d.stride : 0);
+        out += text("$0@$1;", field.matrix ? "m" : "", placed ? field.offset : 0);
+    }
+    return out + text("}$0", placed ? layout.stride : 0);
+}
+
+}  // namespace detail
+
+inline bool operator==(const Layout& a, const Layout& b) {
+    return a.alignment == b.alignment && detail::signature(a) == detail::signature(b);
+}
+
+/// The number that generated files carry. It changes with any name, format, offset, stride or alignment.
+inline std::uint64_t layout_hash(const Layout& layout) {
+    return detail::hash(detail::text("$0/$1", detail::signature(layout), layout.alignment));
+}
+
+}  // namespace clmarshal

@@ -1,0 +1,133 @@
+// Walks over a Layout: every nested field, every array element, every owned byte.
+#pragma once
+
+#include <span>
+
+#include "layout.hpp"
+
+namespace clmarshal::detail {
+
+/// A field, seen from the outermost record. It points into the Layout, which must outlive it.
+struct Member {
+    std::vector<const Field*> chain;    ///< the enclosing fields, then the field
+    std::size_t offset = 0;             ///< with every index 0
+    std::vector<Dimension> dimensions;  ///< those of the whole chain
+
+    const Field& field() const { return *chain.back(); }
+    Format format() const { return field().format; }
+
+    std::size_t element_count() const {
+        std::size_t count = 1;
+        for (const Dimension& dimension : dimensions) count *= dimension.count;
+        return count;
+    }
+
+    /// Elements are numbered with the last index running fastest.
+    std::size_t element_offset(std::size_t element) const {
+        std::size_t at = offset;
+        for (auto d = dimensions.rbegin(); d != dimensions.rend(); element /= d->count, ++d) {
+            at += element % d->count * d->stride;
+        }
+        return at;
+    }
+
+    /// "m.child", or with subscripts "m[k].child[2]". Dimensions past the last subscript are left open.
+    std::string path(std::span<const std::string> subscripts = {}, std::string_view separator = ".") const {
+        std::string out;
+        for (const Field* link : chain) {
+            if (!out.empty()) out += separator;
+            out += link->name;
+            for (std::size_t d = 0; d < link->dimensions.size() && !subscripts.empty(); ++d) {
+                out += text("[$0]", subscripts.front());
+                subscripts = subscripts.subspan(1);
+            }
+        }
+        return out;
+    }
+
+    std::string element_path(std::size_t element) const {
+        std::vector<std::string> subscripts(dimensions.size());
+        for (std::size_t d = dimensions.size(); d-- > 0; element /= dimensions[d].count) {
+            subscripts[d] = std::to_string(element % dimensions[d].count);
+        }
+        return path(subscripts);
+    }
+};
+
+inline void collect_members(const Layout& layout, const Member& parent, std::vector<Member>& out) {
+    for (const Field& field : layout.fields) {
+        Member member = parent;
+        member.chain.push_back(&field);
+        member.offset += field.offset;
+        for (const Dimension& dimension : field.dimensions) member.dimensions.push_back(dimension);
+        out.push_back(member);
+        if (field.record) collect_members(*field.record, member, out);
+    }
+}
+
+/// Every field, each nested struct just before its own fields.
+inline std::vector<Member> members(const Layout& layout) {
+    std::vector<Member> out;
+    collect_members(layout, {}, out);
+    return out;
+}
+
+/// The members that have a format.
+inline std::vector<Member> leaves(const Layout& layout) {
+    std::vector<Member> out = members(layout);
+    std::erase_if(out, [](const Member& member) { return !member.format(); });
+    return out;
+}
+
+/// Whether a whole-record load or store moves anything of the field. Counters it never does.
+inline bool holds_values(const Field& field);
+
+inline bool holds_values(const Layout& layout) {
+    return std::any_of(layout.fields.begin(), layout.fields.end(), [](const Field& field) { return holds_values(field); });
+}
+
+inline bool holds_values(const Field& field) { return field.record ? holds_values(*field.record) : !field.is_counter(); }
+
+/// One flag for each byte of the stride: 1 where a whole-record store writes.
+inline std::vector<std::uint8_t> stored_bytes(const Layout& layout) {
+    std::vector<std::uint8_t> stored(layout.stride);
+    for (const Member& leaf : leaves(layout)) {
+        if (leaf.field().is_counter()) continue;
+        for (std::size_t e = 0, count = leaf.element_count(); e < count; ++e) {
+            std::fill_n(&stored[leaf.element_offset(e)], leaf.format()->size, 1);
+        }
+    }
+    return stored;
+}
+
+/// Whether a store covers the whole stride.
+inline bool is_dense(const Layout& layout) {
+    std::size_t bytes = 0;
+    for (const Member& leaf : leaves(layout)) {
+        if (!leaf.field().is_counter()) bytes += leaf.element_count() * leaf.format()->size;
+    }
+    return bytes == layout.stride;
+}
+
+/// An upper estimate of the struct that a kernel holds after a load.
+inline std::size_t decoded_size(const Layout& layout) {
+    std::size_t bytes = 0;
+    for (const Member& leaf : leaves(layout)) {
+        bytes += leaf.element_count() * size_of(leaf.format()->scalar) * std::bit_ceil(leaf.format()->components);
+    }
+    return bytes;
+}
+
+inline bool needs_fp64(Format format) {
+    return format->scalar == Scalar::f64 || format->encoding == Encoding::fscaled;
+}
+
+/// The path of the first field that needs double precision, or nothing.
+inline std::string first_fp64_field(const Layout& layout) {
+    for (const Member& leaf : leaves(layout)) {
+        if (needs_fp64(leaf.format())) return text("$0.$1", layout.name, leaf.path());
+    }
+    return {};
+}
+
+}  // namespace clmarshal::detail

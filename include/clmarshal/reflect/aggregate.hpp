@@ -1,0 +1,149 @@
+// The members of a plain aggregate, through Boost.PFR: how many, where, and under which names.
+#pragma once
+
+#include <boost/pfr/core.hpp>
+#include <boost/preprocessor/repetition/enum.hpp>
+#include <boost/preprocessor/repetition/repeat_from_to.hpp>
+#if __has_include(<boost/pfr/core_name.hpp>)
+#include <boost/pfr/core_name.hpp>
+#endif
+
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "../layout/validate.hpp"
+
+namespace clmarshal::detail {
+
+/// Room for a T that is never constructed. Unlike an `extern` object it also works for local types.
+template <class T>
+union Specimen {
+    constexpr Specimen() : nothing() {}
+    char nothing;
+    T value;
+};
+
+// Not const: PFR silently ties temporaries for a const object's bit-fields and packed members.
+template <class T>
+inline Specimen<T> specimen;
+
+struct AnyValue {
+    template <class T>
+    operator T() const;
+};
+
+template <class Derived>
+struct AnyBaseOf {
+    template <class T, class = std::enable_if_t<std::is_base_of_v<T, Derived> && !std::is_same_v<T, Derived>>>
+    operator T() const;
+};
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#pragma GCC diagnostic ignored "-Wmissing-braces"
+#pragma GCC diagnostic ignored "-Wconversion"
+
+template <class T>
+concept HasBase = requires { T{AnyBaseOf<T>{}}; };
+
+/// PFR counts each element of a C array as a member. Empty braces take a whole array, so they count right.
+/// Gives 0 when that fails: a member cannot be made from {}, or there are more than PFR's 100.
+template <class T>
+consteval std::size_t member_count() {
+#define CLMARSHAL_BRACES(z, n, data) {}
+#define CLMARSHAL_TRY_COUNT(z, n, data)                                                       \
+    if constexpr (!requires { T{BOOST_PP_ENUM_##z(n, CLMARSHAL_BRACES, ~), {}}; }) {          \
+        constexpr bool fits = requires { T{BOOST_PP_ENUM_##z(n, CLMARSHAL_BRACES, ~)}; };     \
+        constexpr bool more = requires { T{BOOST_PP_ENUM_##z(n, CLMARSHAL_BRACES, ~), AnyValue{}}; }; \
+        return fits && !more ? (n) : 0;                                                         \
+    } else
+    BOOST_PP_REPEAT_FROM_TO(1, 101, CLMARSHAL_TRY_COUNT, ~) { return 0; }
+#undef CLMARSHAL_TRY_COUNT
+#undef CLMARSHAL_BRACES
+}
+
+#pragma GCC diagnostic pop
+
+// Bit-fields, and on GCC packed members, fail inside PFR before we can speak. The compiler's backtrace
+// shows this function's name, so the name gives the advice.
+template <class T>
+constexpr auto use_no_bit_fields_and_list_a_packed_struct_with_CLMARSHAL_DESCRIBE() {
+    return boost::pfr::detail::tie_as_tuple(specimen<T>.value, boost::pfr::detail::size_t_<member_count<T>()>{});
+}
+
+template <class T, std::size_t I>
+constexpr auto* member_address() {
+    return __builtin_addressof(boost::pfr::detail::sequence_tuple::get<I>(
+        use_no_bit_fields_and_list_a_packed_struct_with_CLMARSHAL_DESCRIBE<T>()));
+}
+
+/// Clang 14 takes a member's address as a template argument only inside a class.
+template <class Pointer>
+struct Wrapped {
+    Pointer pointer;
+};
+
+template <auto Address>
+constexpr const char* spell_address() {
+    return __PRETTY_FUNCTION__;
+}
+
+template <class T>
+const char* spell_type() {
+    return __PRETTY_FUNCTION__;
+}
+
+/// The last identifier in the compiler's spelling of `&specimen.value.name`.
+constexpr std::string_view last_identifier(std::string_view spelling) {
+    const auto in_name = [](char c) { return is_name_character(c) || c == '\\' || c == '$' || (c & 0x80) != 0; };
+    const auto last = std::find_if(spelling.rbegin(), spelling.rend(), in_name);
+    return {std::find_if_not(last, spelling.rend(), in_name).base(), last.base()};
+}
+
+template <class T, std::size_t... I>
+constexpr bool has_c_array(std::index_sequence<I...> /*members*/) {
+    return (std::is_array_v<std::remove_pointer_t<decltype(member_address<T, I>())>> || ...);
+}
+
+/// PFR names members through an `extern` object, which a type without linkage cannot have.
+template <class T>
+consteval bool has_linkage() {
+    const std::string_view spelling = __PRETTY_FUNCTION__;
+    const std::string_view type = spelling.substr(spelling.find("T = "));
+    return type.find_first_of("({") == std::string_view::npos;
+}
+
+template <class T, std::size_t I>
+constexpr std::string_view member_name() {
+#if BOOST_PFR_CORE_NAME_ENABLED && !defined(__clang__)  // Clang's spelling does not show that a type is local
+    if constexpr (has_linkage<T>() && !has_c_array<T>(std::make_index_sequence<member_count<T>()>())) {
+        return boost::pfr::get_name<I, T>();
+    }
+#endif
+    return last_identifier(spell_address<Wrapped<decltype(member_address<T, I>())>{member_address<T, I>()}>());
+}
+
+/// The unqualified name of a type, from spell_type(). `ns::Pair<float, 2>` becomes `Pair_float_2`.
+inline std::string unqualified_name(std::string_view spelling) {
+    spelling.remove_prefix(spelling.find("T = ") + 4);
+    std::string name;
+    std::vector<std::size_t> starts{0};  // where the current name began, for each open bracket
+    for (const char c : spelling.substr(0, spelling.rfind(']'))) {
+        if (c == ':') {
+            name.resize(starts.back());
+        } else if (is_name_character(c)) {
+            name += c;
+        } else if (c == '>' || c == ')' || c == '}') {
+            if (starts.size() > 1) starts.pop_back();
+        } else {
+            if (!name.empty() && name.back() != '_') name += '_';
+            if (c == '<' || c == '(' || c == '{') starts.push_back(name.size());
+            if (c == ',') starts.back() = name.size();
+        }
+    }
+    if (spelling.find('<') != std::string_view::npos && name.ends_with('_')) name.pop_back();
+    return name;
+}
+
+}  // namespace clmarshal::detail

@@ -1,0 +1,233 @@
+// layout_of<T>(): from a C++ type to a Layout. Templates end here.
+#pragma once
+
+#include <array>
+
+#include "../layout/builder.hpp"
+#include "aggregate.hpp"
+#include "customize.hpp"
+#include "types.hpp"
+
+namespace clmarshal {
+
+template <class T, std::size_t N>
+struct Adapter<std::array<T, N>> {
+    using type = T[N];
+};
+
+template <class T, std::size_t N>
+struct Adapter<vec<T, N>> {
+    using type = T[N];
+};
+
+namespace detail {
+
+template <class T>
+concept Adapted = requires { typename Adapter<T>::type; };
+template <class T>
+concept AdaptedByField = requires { Adapter<T>::field(); };
+template <class T>
+concept Described = boost::describe::has_describe_members<T>::value;
+
+template <class T>
+inline constexpr bool is_compact_scalar = false;
+template <FormatName Name, class Bits, Encoding How>
+inline constexpr bool is_compact_scalar<compact_scalar<Name, Bits, How>> = true;
+template <class T>
+inline constexpr bool is_compact = is_compact_scalar<T> || std::is_same_v<T, atomic_u32>;
+template <FormatName Name, class Bits, std::size_t N>
+inline constexpr bool is_compact<compact_vector<Name, Bits, N>> = true;
+
+/// Two to four of these in an array make a vector.
+template <class T>
+concept Number = (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) || is_compact_scalar<T>;
+
+/// cl_float4 and kin, recognised without the OpenCL headers.
+template <class T>
+concept ClVector = std::is_union_v<T> && std::is_array_v<decltype(T::s)> && sizeof(T::s) == sizeof(T);
+
+/// Strings, containers, views and smart pointers.
+template <class T>
+concept HoldsPointer = !std::is_aggregate_v<T> && !Described<T> &&
+    (requires(T& t) { t.begin(); t.end(); } || requires { typename T::element_type; });
+
+template <class T>
+Field element_field();
+
+inline Field array_of(Field element, std::size_t count, std::size_t stride) {
+    element.dimensions.insert(element.dimensions.begin(), {count, stride});
+    return element;
+}
+
+/// Applies CLMARSHAL_FORMAT. The new format takes the place of the element, or of the innermost arrays.
+inline void override_format(Field& field, const char* format_name, const std::string& type_name) {
+    Format format;
+    try {
+        format = format_name;
+    } catch (const Error& error) {
+        fail("$0.$1: $2", type_name, field.name, error.what());
+    }
+    std::size_t size = field.element_extent();
+    for (; size < format->size && !field.dimensions.empty(); field.dimensions.pop_back()) {
+        if (field.dimensions.back().stride != size) break;
+        size *= field.dimensions.back().count;
+        field.matrix = false;
+    }
+    if (size != format->size) {
+        fail("$0.$1 has $2 bytes, but the format $3 takes $4. Choose a format of the same size.", type_name,
+             field.name, size, format->name, format->size);
+    }
+    field.format = format;
+    field.record.reset();
+}
+
+template <class T>
+std::string type_name() {
+    if constexpr (requires { clmarshal_name(TypeTag<T>{}); }) {
+        return clmarshal_name(TypeTag<T>{});
+    } else {
+        return unqualified_name(spell_type<T>());
+    }
+}
+
+template <class T, class Member, std::uint64_t NameHash>
+void add_member(Layout& layout, std::string_view name, const volatile void* address) {
+    if constexpr (!std::is_empty_v<Member>) {
+        Field field = element_field<std::remove_cv_t<Member>>();
+        field.name = name;
+        field.offset += reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(&specimen<T>);
+        if constexpr (requires { clmarshal_format(MemberTag<T, NameHash>{}); }) {
+            override_format(field, clmarshal_format(MemberTag<T, NameHash>{}), layout.name);
+        }
+        layout.fields.push_back(std::move(field));
+    }
+}
+
+template <class T, std::size_t... I>
+void add_aggregate_members(Layout& layout, std::index_sequence<I...> /*members*/) {
+    (add_member<T, std::remove_pointer_t<decltype(member_address<T, I>())>, hash(member_name<T, I>())>(
+         layout, member_name<T, I>(), member_address<T, I>()), ...);
+}
+
+template <class T, class Member, class Owner>
+const volatile Member* address_in_specimen(Member Owner::*pointer) {
+    return __builtin_addressof(specimen<T>.value.*pointer);
+}
+
+template <class T, template <class...> class List, class... Descriptor>
+void add_described_members(Layout& layout, List<Descriptor...> /*members*/) {
+    (add_member<T, std::remove_pointer_t<decltype(address_in_specimen<T>(Descriptor::pointer))>, hash(Descriptor::name)>(
+         layout, Descriptor::name, address_in_specimen<T>(Descriptor::pointer)), ...);
+}
+
+template <class>
+inline constexpr bool never = false;
+
+template <class T>
+Layout struct_layout() {
+    Layout layout{type_name<T>(), sizeof(T), alignof(T)};
+    if constexpr (std::is_polymorphic_v<T>) {
+        static_assert(never<T>, "clmarshal: a type with virtual functions holds a host pointer. Move its data into a plain struct.");
+    } else if constexpr (HoldsPointer<T> || !std::is_trivially_destructible_v<T>) {
+        static_assert(never<T>, "clmarshal: a string, container or smart pointer keeps its data elsewhere on the host. "
+                      "Use a fixed-size array, or an offset into a second stream. The struct must need no destructor.");
+    } else if constexpr (Described<T>) {
+        namespace describe = boost::describe;
+        add_described_members<T>(layout, describe::describe_members<T, describe::mod_any_access | describe::mod_inherited>());
+    } else if constexpr (std::is_union_v<T>) {
+        static_assert(never<T>, "clmarshal: a union has no single layout. Name the member to use with CLMARSHAL_DESCRIBE(Type, member).");
+    } else if constexpr (!std::is_aggregate_v<T> || HasBase<T>) {
+        static_assert(never<T>, "clmarshal: this type has constructors, private members or a base class. List its members with "
+                      "CLMARSHAL_DESCRIBE(Type, a, b), or specialise clmarshal::Adapter. For GLM, include <clmarshal/glm.hpp>.");
+    } else if constexpr (!std::is_standard_layout_v<T> && !std::is_copy_assignable_v<T>) {
+        static_assert(never<T>, "clmarshal: a reference member is a host address. Store the value, or an index into a second stream.");
+    } else if constexpr (member_count<T>() == 0) {
+        static_assert(never<T>, "clmarshal: cannot count this struct's members: it has none, more than 100, or one with no default "
+                      "constructor. Nest some in a struct, or list them with CLMARSHAL_DESCRIBE(Type, a, b).");
+    } else {
+        add_aggregate_members<T>(layout, std::make_index_sequence<member_count<T>()>());
+    }
+    return layout;
+}
+
+/// A nameless field at offset 0 that describes T.
+template <class T>
+Field element_field() {
+    if constexpr (AdaptedByField<T>) {
+        return Adapter<T>::field();
+    } else if constexpr (Adapted<T>) {
+        static_assert(sizeof(typename Adapter<T>::type) <= sizeof(T), "clmarshal: Adapter<T>::type is larger than T.");
+        return element_field<typename Adapter<T>::type>();
+    } else if constexpr (is_compact<T>) {
+        return {.format = T::format_name};
+    } else if constexpr (std::is_enum_v<T>) {
+        return element_field<std::underlying_type_t<T>>();
+    } else if constexpr (std::is_same_v<T, bool>) {
+        return {.format = scalar_format(Scalar::boolean)};
+    } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
+        return {.format = scalar_format(integer_scalar(sizeof(T), std::is_signed_v<T>))};
+    } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
+        return {.format = scalar_format(sizeof(T) == 4 ? Scalar::f32 : Scalar::f64)};
+    } else if constexpr (std::is_bounded_array_v<T>) {
+        using Element = std::remove_cv_t<std::remove_extent_t<T>>;
+        constexpr std::size_t count = std::extent_v<T>;
+        if constexpr (Number<Element> && count >= 2 && count <= 4) {
+            return {.format = vector_format(element_field<Element>().format, count)};
+        } else {
+            return array_of(element_field<Element>(), count, sizeof(Element));
+        }
+    } else if constexpr (ClVector<T>) {
+        return element_field<decltype(T::s)>();
+    } else if constexpr (std::is_class_v<T> || std::is_union_v<T>) {
+        return {.record = std::make_shared<const Layout>(struct_layout<T>())};
+    } else if constexpr (std::is_pointer_v<T> || std::is_member_pointer_v<T> || std::is_null_pointer_v<T>) {
+        static_assert(never<T>, "clmarshal: a pointer means nothing on the device. Store an index into a second stream.");
+        return {};
+    } else {
+        static_assert(never<T>, "clmarshal: devices have no such type. Use float, double, clmarshal::half or an integer of up to 64 bits.");
+        return {};
+    }
+}
+
+/// The layout of a stream whose records are each one `element`.
+inline Layout stream_layout(Field element, std::size_t size, std::size_t alignment) {
+    Layout layout;
+    if (element.record && element.dimensions.empty() && element.offset == 0) {
+        layout = *element.record;
+    } else {
+        layout = element.record ? Layout{element.record->name} : element_layout(element.format);
+        for (const Dimension& dimension : element.dimensions) layout.name += text("_array$0", dimension.count);
+        if (size != tight_stride(element)) layout.name += text("_stride$0", size);
+        layout.bare = layout.bare && element.dimensions.empty();
+        element.name = "value";
+        layout.fields = {std::move(element)};
+    }
+    layout.stride = size;
+    layout.alignment = alignment;
+    validate(layout);
+    return layout;
+}
+
+/// Describes a column-major matrix whose columns are of type Column.
+template <class Column>
+Field matrix_field(std::size_t columns) {
+    Field field = array_of(element_field<Column>(), columns, sizeof(Column));
+    field.matrix = is_float(field.format->scalar);
+    return field;
+}
+
+}  // namespace detail
+
+template <class T, std::size_t Columns, std::size_t Rows>
+struct Adapter<mat<T, Columns, Rows>> {
+    static Field field() { return detail::matrix_field<vec<T, Rows>>(Columns); }
+};
+
+/// The layout of a struct, or of a bare element such as `half` or `u16vec3`.
+template <class T>
+const Layout& layout_of() {
+    static const Layout layout = detail::stream_layout(detail::element_field<std::remove_cv_t<T>>(), sizeof(T), alignof(T));
+    return layout;
+}
+
+}  // namespace clmarshal
