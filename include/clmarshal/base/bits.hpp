@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace clmarshal::detail {
 
@@ -20,6 +21,12 @@ constexpr std::size_t round_up(std::size_t value, std::size_t step) { return div
 /// The alignment that is left after moving an `alignment`-aligned address by any multiple of `step`.
 constexpr std::size_t alignment_after(std::size_t alignment, std::size_t step) {
     return std::size_t{1} << std::countr_zero(alignment | step);
+}
+
+inline bool spans_overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
+    const auto start_a = reinterpret_cast<std::uintptr_t>(a.data());
+    const auto start_b = reinterpret_cast<std::uintptr_t>(b.data());
+    return !a.empty() && !b.empty() && start_a < start_b + b.size() && start_b < start_a + a.size();
 }
 
 }  // namespace clmarshal::detail

@@ -16,6 +16,7 @@ using FloatBits = std::uint32_t;
 
 inline constexpr FloatBits float_sign = 0x80000000;
 inline constexpr FloatBits float_infinity = 0x7F800000;
+inline constexpr FloatBits quiet_nan = 0x7FC00000;  // NaNs are quietened as processors do it
 
 constexpr FloatBits bits_of(float value) { return std::bit_cast<FloatBits>(value); }
 constexpr float float_of(FloatBits bits) { return std::bit_cast<float>(bits); }
@@ -66,13 +67,14 @@ constexpr std::uint32_t to_signed(FloatBits value, float scale, unsigned bits) {
 constexpr FloatBits from_small_float(std::uint32_t code, unsigned mantissa_bits) {
     const std::uint32_t half = code << (10 - mantissa_bits);
     if (half < 0x400) return bits_of(static_cast<float>(half) * 0x1p-24F);
-    return (half << 13U) + (half >= 0x7C00 ? 224U << 23U : 112U << 23U);
+    if (half < 0x7C00) return (half << 13U) + (112U << 23U);
+    return half << 13U | (half == 0x7C00 ? float_infinity : quiet_nan);
 }
 
 /// Rounds to nearest even and overflows to infinity.
 constexpr std::uint32_t to_small_float(FloatBits magnitude, unsigned mantissa_bits) {
     const std::uint32_t infinity = 31U << mantissa_bits;
-    if (magnitude > float_infinity) return infinity | 1U << (mantissa_bits - 1);
+    if (magnitude > float_infinity) return infinity | ((magnitude | quiet_nan) & 0x7FFFFFU) >> (23 - mantissa_bits);
     const unsigned exponent = magnitude >> 23U;
     const std::uint64_t code = exponent > 112 ? shift_rounding(magnitude - (112U << 23U), 23 - mantissa_bits)
                        : shift_rounding((magnitude & 0x7FFFFFU) | 0x800000U, 136 - mantissa_bits - exponent);
@@ -104,17 +106,21 @@ inline std::array<FloatBits, 3> from_octahedral(std::uint64_t code_x, std::uint6
 }
 
 /// Any length will do. A zero or non-finite vector gives +z.
-inline std::array<std::uint32_t, 2> to_octahedral(std::array<FloatBits, 3> vector, unsigned bits) {
-    const FloatBits largest = std::max({vector[0] & ~float_sign, vector[1] & ~float_sign, vector[2] & ~float_sign});
-    if (largest < bits_of(0x1p-120F) || largest > bits_of(0x1p120F)) return {0, 0};
-    const float sum = float_of(vector[0] & ~float_sign) + float_of(vector[1] & ~float_sign) + float_of(vector[2] & ~float_sign);
-    const float x = float_of(vector[0] & ~float_sign) / sum;
-    const float y = float_of(vector[1] & ~float_sign) / sum;
-    const bool lower = vector[2] > float_sign;
-    const auto code = [&](float magnitude, FloatBits sign) {
-        return to_snorm((bits_of(magnitude) & ~float_sign) | (sign & float_sign), bits);
+constexpr std::array<std::uint32_t, 2> to_octahedral(std::array<FloatBits, 3> vector, unsigned bits) {
+    const FloatBits largest = std::max(vector[0] & ~float_sign, std::max(vector[1] & ~float_sign, vector[2] & ~float_sign));
+    if (largest < 0x800000U || largest >= float_infinity) return {0, 0};
+    const auto on_scale = [&](std::size_t c) -> std::uint64_t {
+        const unsigned exponent = (vector[c] & ~float_sign) >> 23U;
+        return exponent == 0 ? 0 : ((vector[c] & 0x7FFFFFU) | 0x800000U) >> std::min((largest >> 23U) - exponent, 31U);
     };
-    return {code(lower ? 1 - y : x, vector[0]), code(lower ? 1 - x : y, vector[1])};
+    const std::uint64_t sum = on_scale(0) + on_scale(1) + on_scale(2);
+    const std::uint64_t limit = low_bits(bits - 1);
+    const auto share = [&](std::size_t c) { return (2 * on_scale(c) * limit + sum) / (2 * sum); };
+    const auto code = [&](std::size_t c) {
+        const std::uint64_t magnitude = vector[2] > float_sign ? limit - share(1 - c) : share(c);
+        return static_cast<std::uint32_t>((vector[c] & float_sign) != 0 ? 0 - magnitude : magnitude);
+    };
+    return {code(0), code(1)};
 }
 
 }  // namespace clmarshal::detail

@@ -65,6 +65,15 @@ struct Layout {
         return bytes < last ? 0 : (bytes - last) / stride + 1;
     }
 
+    /// As records_in(), but bytes that stop inside a record are refused.
+    std::size_t whole_records_in(std::size_t bytes) const {
+        const std::size_t count = records_in(bytes);
+        if (bytes > count * stride) {
+            detail::fail("$0: $1 bytes stop inside a record. $2 records need $3 bytes, at a stride of $4.", name, bytes, count + 1, bytes_for(count + 1), stride);
+        }
+        return count;
+    }
+
     const Field* find(std::string_view field_name) const {
         for (const Field& field : fields) {
             if (field.name == field_name) return &field;

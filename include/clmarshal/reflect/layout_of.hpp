@@ -216,6 +216,16 @@ Field matrix_field(std::size_t columns) {
     return field;
 }
 
+/// Records whose bytes are about to be written. T need have no default constructor.
+template <class T>
+std::vector<T> blank_records(std::size_t count) {
+    if constexpr (std::is_default_constructible_v<T>) {
+        return std::vector<T>(count);
+    } else {
+        return std::vector<T>(count, std::bit_cast<T>(std::array<std::byte, sizeof(T)>{}));
+    }
+}
+
 }  // namespace detail
 
 template <class T, std::size_t Columns, std::size_t Rows>
@@ -228,6 +238,11 @@ template <class T>
 const Layout& layout_of() {
     static const Layout layout = detail::stream_layout(detail::element_field<std::remove_cv_t<T>>(), sizeof(T), alignof(T));
     return layout;
+}
+
+template <class... Types>
+std::vector<Layout> layouts_of() {
+    return std::vector<Layout>{layout_of<Types>()...};
 }
 
 }  // namespace clmarshal

@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.22)
+project(clmarshal VERSION 0.1.0 DESCRIPTION "Gets structs between host and GPU" LANGUAGES CXX)
+
+# Inside another project only the library is wanted, with none of the other parts' dependencies.
+option(CLMARSHAL_BUILD_COMMAND "Build the clmarshal command" ${PROJECT_IS_TOP_LEVEL})
+option(CLMARSHAL_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
+option(CLMARSHAL_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(CLMARSHAL_WERROR "Treat warnings in clmarshal's own programs as errors" OFF)
+
+include(GNUInstallDirs)
+include(cmake/clmarshal-dependencies.cmake)
+
+add_library(clmarshal INTERFACE)
+add_library(clmarshal::clmarshal ALIAS clmarshal)
+target_compile_features(clmarshal INTERFACE cxx_std_20)
+target_include_directories(clmarshal INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(clmarshal INTERFACE Boost::headers OpenCL::OpenCL Threads::Threads)
+
+if(PROJECT_IS_TOP_LEVEL)
+    option(BUILD_TESTING "Build the tests and examples" ON)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+    endif()
+    set(CMAKE_CXX_EXTENSIONS OFF)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${CLMARSHAL_WERROR}>:-Werror>)
+endif()
+
+if(CLMARSHAL_BUILD_COMMAND)
+    add_subdirectory(src)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(CLMARSHAL_BUILD_BENCHMARKS)
+    add_subdirectory(bench)
+endif()
+if(CLMARSHAL_INSTALL)
+    install(DIRECTORY include/clmarshal TYPE INCLUDE)
+endif()

@@ -1,0 +1,11 @@
+// clmarshal: write a struct once, and read it on the GPU where it lies.
+// GLM, JSON, GL and Vulkan have headers of their own beside this one.
+#pragma once
+
+#include "bulk/capture.hpp"
+#include "bulk/convert.hpp"
+#include "bulk/filter.hpp"
+#include "bulk/transform.hpp"
+#include "host/view.hpp"
+#include "opencl/arguments.hpp"
+#include "source.hpp"

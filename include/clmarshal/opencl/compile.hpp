@@ -1,0 +1,83 @@
+// Compiling generated and user source under the user's build options.
+#pragma once
+
+#include "../print/opencl.hpp"
+#include "device.hpp"
+
+namespace clmarshal::detail {
+
+/// The macros that `options` defines with -D, except our own switches.
+inline std::set<std::string> option_macros(std::string_view options) {
+    std::set<std::string> macros;
+    for (std::size_t at = options.find("-D"); at != std::string_view::npos; at = options.find("-D", at + 2)) {
+        if (at != 0 && options[at - 1] != ' ') continue;
+        const std::string_view rest = options.substr(std::min(options.find_first_not_of(' ', at + 2), options.size()));
+        const std::string name(rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_name_character));
+        if (!name.empty() && !is_digit(name.front()) && !name.starts_with("CLMARSHAL_")) macros.insert(name);
+    }
+    return macros;
+}
+
+/// A program's text: our parts out of reach of the user's macros, and theirs with their own line numbers.
+class ProgramText {
+public:
+    ProgramText(bool staged, std::string_view options)
+        : macros_(option_macros(options)),
+          source_(text("#define CLMARSHAL_NO_STAMPS\n#ifndef CLMARSHAL_STAGED\n#define CLMARSHAL_STAGED $0\n#endif\n"
+                       "#pragma clang diagnostic error \"-Wincompatible-pointer-types\"\n", staged)) {}
+
+    ProgramText& ours(const std::string& source) {
+        source_ += hide_macros(macros_, source);
+        return *this;
+    }
+
+    /// `label` is the file name that the build log shows.
+    ProgramText& theirs(std::string_view label, std::string_view source) {
+        if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);  // allowed only at a file's start
+        source_ += text("#line 1 \"$0\"\n$1\n\n#line 1 \"clmarshal\"\n", label, source);
+        return *this;
+    }
+
+    const std::string& source() const { return source_; }
+
+private:
+    std::set<std::string> macros_;
+    std::string source_;
+};
+
+struct Compiled {
+    cl::Program program;
+    bool built = false;
+    std::string log;  ///< only when not built
+};
+
+/// Builds for `devices`. A fault in the source is the caller's to report; anything else throws.
+inline Compiled finish_build(cl::Program program, const std::vector<cl_device_id>& devices, std::string options) {
+    // Oclgrind cannot run some instructions that its own optimiser makes (freeze, noalias.scope.decl).
+    if (platform_name(device_value<cl_platform_id>(devices.front(), CL_DEVICE_PLATFORM)) == "Oclgrind") options += " -cl-opt-disable";
+    const cl_int status = clBuildProgram(program(), static_cast<cl_uint>(devices.size()), devices.data(), options.c_str(), nullptr, nullptr);
+    Compiled compiled{std::move(program), status == CL_SUCCESS, {}};
+    if (compiled.built) return compiled;
+    if (status != CL_BUILD_PROGRAM_FAILURE) check(status, text("Building with the options $0", quote(options)));
+    for (cl_device_id device : devices) {
+        compiled.log += query_text(clGetProgramBuildInfo, compiled.program(), device, cl_uint{CL_PROGRAM_BUILD_LOG});
+    }
+    return compiled;
+}
+
+inline Compiled try_compile(cl_context context, const std::vector<cl_device_id>& devices, const std::string& source, const std::string& options) {
+    const char* letters = source.c_str();
+    const std::size_t length = source.size();
+    cl_int status = CL_SUCCESS;
+    cl::Program program(clCreateProgramWithSource(context, 1, &letters, &length, &status));
+    check(status, "Creating a program");
+    return finish_build(std::move(program), devices, options);
+}
+
+inline cl::Program compile(cl_context context, const std::string& source, const std::string& options) {
+    Compiled compiled = try_compile(context, devices_of(context), source, options);
+    if (!compiled.built) fail("The OpenCL source does not compile:\n$0", compiled.log);
+    return std::move(compiled.program);
+}
+
+}  // namespace clmarshal::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "stream.hpp"
+
+namespace clmarshal {
+
+/// What became of the records that kernels offered.
+struct AppendCount {
+    std::uint64_t stored = 0;    ///< at the start of the stream, in no particular order
+    std::uint64_t dropped = 0;   ///< those that did not fit
+    std::uint64_t rejected = 0;  ///< those refused with cm_reject(), such as triangles with a bad index
+    bool operator==(const AppendCount&) const = default;
+};
+
+/// The counter under which kernels append to one stream. They take it as `global cm_counter*`.
+class Counter {
+public:
+    /// The other half of the 32-bit range absorbs appends that are in flight when the stream fills.
+    static constexpr std::size_t max_capacity = std::size_t{1} << 31U;
+
+    Counter(QueueRef queue, const DynamicStream& target) : context_(detail::context_of(queue)), capacity_(target.size()) {
+        if (capacity_ > max_capacity) {
+            detail::fail("$0: a counter serves up to $1 records, and the stream has $2. Append to a slice.", target.layout().name, max_capacity, capacity_);
+        }
+        buffer_ = detail::make_buffer(context_, sizeof(State));
+        reset(queue);
+    }
+
+    /// Starts again from an empty stream. It does not wait.
+    void reset(QueueRef queue) const {
+        const State empty{0, static_cast<cl_uint>(capacity_), 0, 0, 0};
+        check_queue(queue);
+        detail::check(clEnqueueFillBuffer(queue, buffer_(), &empty, sizeof(empty), 0, sizeof(empty), 0, nullptr, nullptr), "Resetting a counter");
+    }
+
+    /// Waits for the queue.
+    AppendCount read(QueueRef queue) const {
+        State state{};
+        check_queue(queue);
+        detail::read_buffer(queue, buffer_(), 0, std::as_writable_bytes(std::span(&state, 1)));
+        return {state.stored, state.dropped, state.rejected};
+    }
+
+    std::size_t capacity() const { return capacity_; }
+    const cl::Buffer& buffer() const { return buffer_; }
+    cl_context context() const { return context_; }
+
+private:
+    /// cm_counter in kernels/counter.cl, filled up to a size that clEnqueueFillBuffer takes.
+    struct State {
+        cl_uint stored, capacity;
+        cl_ulong dropped, rejected, unused;
+    };
+
+    void check_queue(cl_command_queue queue) const {
+        if (detail::context_of(queue) != context_) detail::fail("The counter belongs to another OpenCL context than the queue.");
+    }
+
+    cl_context context_;
+    std::size_t capacity_;
+    cl::Buffer buffer_;
+};
+
+}  // namespace clmarshal

@@ -1,0 +1,143 @@
+// Finding devices, and the traits of theirs that matter to marshalling.
+#pragma once
+
+#include <cctype>
+#include <cstdlib>
+
+#include "api.hpp"
+
+namespace clmarshal {
+
+struct DeviceTraits {
+    std::string name;
+    std::string platform;
+    std::string driver;
+    bool gpu = false;
+    bool little_endian = true;
+    bool fp64 = false;
+    bool gl_sharing = false;
+    unsigned address_bits = 0;
+    std::size_t base_alignment = 0;  ///< of buffers, in bytes
+    std::size_t max_allocation = 0;
+    std::size_t max_constant_buffer = 0;
+    std::size_t max_parameters = 0;  ///< bytes in all of a kernel's arguments
+    std::size_t local_memory = 0;
+    std::size_t max_group = 0;
+};
+
+namespace detail {
+
+template <class T>
+T device_value(cl_device_id device, cl_device_info key) {
+    return query<T>(clGetDeviceInfo, device, key);
+}
+
+inline bool is_gpu(cl_device_id device) { return (device_value<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0; }
+
+inline std::vector<cl_platform_id> platforms() {
+    cl_uint count = 0;
+    if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+    std::vector<cl_platform_id> found(count);
+    check(clGetPlatformIDs(count, found.data(), nullptr), "Listing platforms");
+    return found;
+}
+
+inline std::string platform_name(cl_platform_id platform) { return query_text(clGetPlatformInfo, platform, cl_uint{CL_PLATFORM_NAME}); }
+
+inline std::string lower_case(std::string word) {
+    for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    return word;
+}
+
+inline std::string environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+}  // namespace detail
+
+inline DeviceTraits device_traits(DeviceRef device_ref) {
+    using detail::device_value;
+    cl_device_id device = device_ref;
+    const auto words = [&](cl_device_info key) { return detail::query_text(clGetDeviceInfo, device, key); };
+    const std::string extensions = words(CL_DEVICE_EXTENSIONS);
+    return {
+        .name = words(CL_DEVICE_NAME),
+        .platform = detail::platform_name(device_value<cl_platform_id>(device, CL_DEVICE_PLATFORM)),
+        .driver = detail::text("$0, $1", words(CL_DRIVER_VERSION), words(CL_DEVICE_VERSION)),
+        .gpu = detail::is_gpu(device),
+        .little_endian = device_value<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) != 0,
+        .fp64 = extensions.find("cl_khr_fp64") != std::string::npos,
+        .gl_sharing = extensions.find("cl_khr_gl_sharing") != std::string::npos,
+        .address_bits = device_value<cl_uint>(device, CL_DEVICE_ADDRESS_BITS),
+        .base_alignment = device_value<cl_uint>(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
+        .max_allocation = device_value<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+        .max_constant_buffer = device_value<cl_ulong>(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+        .max_parameters = device_value<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE),
+        .local_memory = device_value<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
+        .max_group = device_value<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+    };
+}
+
+/// Every device whose name, or whose platform's, contains `name_part` in any case. Throws if there is none.
+inline std::vector<cl::Device> find_devices(const std::string& name_part = {}) {
+    using namespace detail;
+    std::vector<cl::Device> found;
+    std::vector<std::string> others;
+    std::vector<std::string> platform_names;
+    for (cl_platform_id platform : platforms()) {
+        platform_names.push_back(platform_name(platform));
+        cl_uint count = 0;
+        if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) continue;
+        std::vector<cl_device_id> devices(count);
+        check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr), "Listing devices");
+        for (cl_device_id device : devices) {
+            const std::string label = text("$0: $1", platform_names.back(), query_text(clGetDeviceInfo, device, cl_uint{CL_DEVICE_NAME}));
+            const std::string alias = label.starts_with("Portable Computing Language") ? " pocl" : "";
+            if (lower_case(label + alias).find(lower_case(name_part)) != std::string::npos) {
+                found.emplace_back(device, true);
+            } else {
+                others.push_back(label);
+            }
+        }
+    }
+    if (!found.empty()) return found;
+    if (!others.empty()) fail("No OpenCL device or platform has $0 in its name. There are:\n  $1", quote(name_part), join(others, "\n  "));
+    fail("$0 Install your GPU's OpenCL driver, or PoCL to run on the CPU: sudo apt install pocl-opencl-icd",
+         platform_names.empty() ? "No OpenCL driver is installed." : text("The OpenCL platforms ($0) have no devices.", join(platform_names, ", ")));
+}
+
+/// The device that CLMARSHAL_DEVICE names in part; otherwise a GPU; otherwise any.
+inline cl::Device default_device() {
+    const std::vector<cl::Device> devices = find_devices(detail::environment("CLMARSHAL_DEVICE"));
+    const auto gpu = std::find_if(devices.begin(), devices.end(), [](const cl::Device& device) { return detail::is_gpu(device()); });
+    return gpu != devices.end() ? *gpu : devices.front();
+}
+
+namespace detail {
+
+/// What every device of a context can do.
+inline DeviceTraits common_traits(cl_context context) {
+    const std::vector<cl_device_id> devices = devices_of(context);
+    DeviceTraits common = device_traits(devices.front());
+    for (cl_device_id device : std::span(devices).subspan(1)) {
+        const DeviceTraits next = device_traits(device);
+        common.gpu = common.gpu && next.gpu;
+        common.gl_sharing = common.gl_sharing && next.gl_sharing;
+        common.address_bits = std::min(common.address_bits, next.address_bits);
+        for (const auto limit : {&DeviceTraits::base_alignment, &DeviceTraits::max_allocation, &DeviceTraits::max_constant_buffer,
+                                 &DeviceTraits::max_parameters, &DeviceTraits::local_memory, &DeviceTraits::max_group}) {
+            common.*limit = std::min(common.*limit, next.*limit);
+        }
+    }
+    return common;
+}
+
+/// Whether bulk kernels and work-group accessors go through local memory. CLMARSHAL_STAGED=0 or 1 overrides.
+inline bool prefers_staging(const DeviceTraits& traits) {
+    const std::string forced = environment("CLMARSHAL_STAGED");
+    return forced.empty() ? traits.gpu && traits.max_group >= 32 : forced != "0";
+}
+
+}  // namespace detail
+}  // namespace clmarshal

@@ -1,0 +1,197 @@
+// The access plan: which loads, stores, shifts and masks reach each field, given the alignment that is
+// guaranteed. It is decided here once; the printers only spell it.
+#pragma once
+
+#include <map>
+
+#include "../layout/members.hpp"
+
+namespace clmarshal::detail {
+
+/// What a language can do to memory.
+struct AccessRules {
+    std::size_t widest = 16;   ///< bytes in the widest access
+    bool whole_words = false;  ///< there is nothing narrower than 32 bits, so words may be shared
+};
+
+/// Up to 32 bits of memory: a whole access, or one lane of a wider one.
+struct Word {
+    std::size_t offset = 0;
+    unsigned bytes = 4;
+    unsigned lane = 0;
+    unsigned lanes = 1;
+    std::uint32_t mask = 0;           ///< the bits that belong to fields
+    std::vector<std::size_t> slices{};  ///< into Block::slices
+};
+
+/// Up to 32 bits of a stored code. A 64-bit channel has two parts.
+struct Part {
+    std::size_t leaf = 0;
+    unsigned channel = 0;
+    bool high = false;
+    std::size_t first_bit = 0;
+    unsigned bits = 0;
+    std::vector<std::size_t> slices{};
+};
+
+/// The bits that a word and a part have in common.
+struct Slice {
+    std::size_t word = 0;
+    std::size_t part = 0;
+    unsigned word_shift = 0;
+    unsigned part_shift = 0;
+    unsigned bits = 0;
+};
+
+/// One value at a constant offset.
+struct Leaf {
+    std::string value;  ///< the expression that names it, such as `v.child[2]`
+    Format format;
+    std::size_t offset = 0;
+    std::vector<std::size_t> parts{};
+};
+
+/// Accesses at constant offsets from one address. A loop is a block too: it runs `count` times, with its
+/// parent's address moved on by `step` bytes each time.
+struct Block {
+    std::size_t alignment = 1;
+    std::size_t depth = 0;
+    std::size_t count = 1;
+    std::size_t step = 0;
+    std::vector<Leaf> leaves{};
+    std::vector<Part> parts{};
+    std::vector<Word> words{};
+    std::vector<Slice> slices{};
+    std::vector<Block> loops{};
+};
+
+inline std::string loop_index(std::size_t depth) { return text("cm_k$0", depth); }
+
+class Planner {
+public:
+    explicit Planner(AccessRules rules) : rules_(rules) {}
+
+    /// Plans `field`, whose value is named `value`, from an address of the given alignment.
+    Block plan(const Field& field, const std::string& value, std::size_t alignment) const {
+        Block block{.alignment = alignment};
+        add(block, field, 0, value, field.offset);
+        connect(block);
+        return block;
+    }
+
+private:
+    /// An array of more values than this becomes a loop, so that text does not grow with its length.
+    static constexpr std::size_t most_unrolled = 16;
+
+    /// Values in one element of dimension `dimension - 1`, counted no further than matters.
+    static std::size_t values_in(const Field& field, std::size_t dimension) {
+        std::size_t values = field.record ? 0 : 1;
+        if (field.record) {
+            for (const Field& inner : field.record->fields) values += values_in(inner, 0);
+        }
+        for (; dimension < field.dimensions.size(); ++dimension) values *= field.dimensions[dimension].count;
+        return values;
+    }
+
+    void add(Block& block, const Field& field, std::size_t dimension, const std::string& value, std::size_t offset) const {
+        if (!holds_values(field)) return;
+        if (dimension < field.dimensions.size()) {
+            add_array(block, field, dimension, value, offset);
+        } else if (field.record) {
+            for (const Field& inner : field.record->fields) {
+                add(block, inner, 0, text("$0.$1", value, inner.name), offset + inner.offset);
+            }
+        } else {
+            block.leaves.push_back({value, field.format, offset});
+        }
+    }
+
+    void add_array(Block& block, const Field& field, std::size_t dimension, const std::string& value, std::size_t offset) const {
+        const auto [count, stride] = field.dimensions[dimension];
+        const std::size_t element_values = values_in(field, dimension + 1);
+        std::size_t looped = 0;
+        if (count > 1 && count * element_values > most_unrolled) {
+            // Small elements go several to an iteration, so that they still fill whole words.
+            std::size_t group = std::min<std::size_t>(block.alignment, 4) / alignment_after(std::min<std::size_t>(block.alignment, 4), stride);
+            if (rules_.whole_words) group = 4 / alignment_after(4, stride);
+            if (group * element_values > most_unrolled) group = 1;
+            Block loop{alignment_after(block.alignment, group * stride), block.depth + 1, count / group, group * stride};
+            const std::string index = loop_index(loop.depth);
+            for (std::size_t k = 0; k < group; ++k) {
+                const std::string subscript = group == 1 ? index : text("$0 * $1 + $2", group, index, k);
+                add(loop, field, dimension + 1, text("$0[$1]", value, subscript), offset + k * stride);
+            }
+            connect(loop);
+            looped = loop.count * group;
+            block.loops.push_back(std::move(loop));
+        }
+        for (std::size_t k = looped; k < count; ++k) {
+            add(block, field, dimension + 1, text("$0[$1]", value, k), offset + k * stride);
+        }
+    }
+
+    /// Covers bytes [begin, end), which all belong to fields, with the widest accesses allowed.
+    void cover(Block& block, std::size_t begin, std::size_t end) const {
+        if (rules_.whole_words) {
+            // From an aligned address these are the words of memory. Otherwise the printer shifts them.
+            if (block.alignment >= 4) begin -= begin % 4;
+            if (!block.words.empty() && block.alignment >= 4 && block.words.back().offset == begin) begin += 4;
+            for (; begin < end; begin += 4) block.words.push_back({begin});
+            return;
+        }
+        while (begin < end) {
+            const std::size_t width = std::min(alignment_after(std::min(block.alignment, rules_.widest), begin), std::bit_floor(end - begin));
+            const auto lanes = static_cast<unsigned>(divide_up(width, 4));
+            for (unsigned lane = 0; lane < lanes; ++lane) {
+                block.words.push_back({begin + std::size_t{4} * lane, static_cast<unsigned>(width) / lanes, lane, lanes});
+            }
+            begin += width;
+        }
+    }
+
+    void connect(Block& block) const {
+        std::map<std::size_t, std::size_t> ranges;
+        for (const Leaf& leaf : block.leaves) ranges[leaf.offset] = leaf.offset + leaf.format->size;
+        for (auto range = ranges.begin(); range != ranges.end();) {
+            const std::size_t begin = range->first;
+            std::size_t end = begin;
+            for (; range != ranges.end() && range->first == end; ++range) end = range->second;
+            cover(block, begin, end);
+        }
+        for (std::size_t l = 0; l < block.leaves.size(); ++l) {
+            const std::vector<Channel>& channels = block.leaves[l].format->channels;
+            for (unsigned c = 0; c < channels.size(); ++c) {
+                for (unsigned done = 0; done < channels[c].bits; done += 32) {
+                    add_part(block, {l, c, done != 0, 8 * block.leaves[l].offset + channels[c].offset + done, std::min(channels[c].bits, 32U)});
+                }
+            }
+        }
+    }
+
+    static void add_part(Block& block, Part part) {
+        const auto after = std::partition_point(block.words.begin(), block.words.end(),
+                                                [&](const Word& word) { return 8 * word.offset <= part.first_bit; });
+        auto w = static_cast<std::size_t>(after - block.words.begin()) - 1;
+        for (unsigned done = 0; done < part.bits; ++w) {
+            Word& word = block.words[w];
+            const auto shift = static_cast<unsigned>(part.first_bit + done - 8 * word.offset);
+            const unsigned bits = std::min(part.bits - done, 8 * word.bytes - shift);
+            word.mask |= static_cast<std::uint32_t>(low_bits(bits) << shift);
+            word.slices.push_back(block.slices.size());
+            part.slices.push_back(block.slices.size());
+            block.slices.push_back({w, block.parts.size(), shift, done, bits});
+            done += bits;
+        }
+        block.leaves[part.leaf].parts.push_back(block.parts.size());
+        block.parts.push_back(std::move(part));
+    }
+
+    AccessRules rules_;
+};
+
+/// A whole record as one field: a struct, or a bare layout's value.
+inline Field record_field(const Layout& layout) {
+    return layout.bare ? layout.fields.front() : Field{.record = std::make_shared<const Layout>(layout)};
+}
+
+}  // namespace clmarshal::detail

@@ -1,0 +1,41 @@
+// How records are laid out in local memory when a work-group stages them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "../base/bits.hpp"
+
+namespace clmarshal::detail {
+
+/// Longer records would not stay in registers, and are accessed directly.
+inline constexpr std::size_t longest_staged_record = 512;
+
+/// Whether to skew a tile (see kernels/tile.cl) whose work-items take `bytes` bytes each.
+inline bool wants_skew(std::size_t bytes) {
+    constexpr std::size_t banks = 32;
+    const auto conflicts = [&](std::size_t skew) {
+        std::array<std::size_t, banks> hits{};
+        for (std::size_t lane = 0; lane < banks; ++lane) {
+            const std::size_t word = lane * bytes / 4;
+            if (lane == 0 || word != (lane - 1) * bytes / 4) ++hits[(word + word / banks * skew) % banks];
+        }
+        return *std::max_element(hits.begin(), hits.end());
+    };
+    // Without a skew, aligned words are fetched up to four at a time.
+    const std::size_t plain = conflicts(0) / divide_up(alignment_after(16, bytes), 4);
+    return plain > 2 && conflicts(1) < plain;
+}
+
+/// As CM_TILE_QUADS in kernels/tile.cl.
+inline std::size_t tile_quads(std::size_t bytes, bool skew) {
+    const std::size_t words = divide_up(bytes, 4);
+    return (words + (skew ? words / 32 : 0)) / 4 + 1;
+}
+
+/// Records in the tile of the work-group accessors. Two such tiles fit in any device's local memory.
+inline std::size_t group_tile_capacity(std::size_t stride) {
+    return std::min<std::size_t>(256, std::size_t{15} * 1024 / stride / 16 * 16);
+}
+
+}  // namespace clmarshal::detail

@@ -1,0 +1,51 @@
+// Guards and struct declarations, for both languages.
+#pragma once
+
+#include "dialect.hpp"
+#include "writer.hpp"
+
+namespace clmarshal::detail {
+
+/// Opens a guard that admits the text once, and refuses a different definition under the same name.
+inline void open_guard(Writer& out, std::string_view kind, const std::string& name, std::uint64_t content_hash) {
+    // GLSL's preprocessor has only 32-bit signed integers.
+    const std::string value = hex(content_hash >> 33U, 8);
+    const std::string macro = without_glsl_marks(text("CLMARSHAL_$0_$1", kind, name));
+    out.line("#ifdef $0", macro);
+    out.line("#if $0 != 0x$1", macro, value);
+    out.line("#error clmarshal has two different definitions of $0. Rename one with CLMARSHAL_NAME.", name);
+    out.line("#endif");
+    out.line("#else");
+    out.line("#define $0 0x$1", macro, value);
+}
+
+/// Declares the structs that hold `named`'s decoded values, the innermost first.
+inline void print_structs(Writer& out, const Dialect& dialect, const Layout& named, std::set<std::string>& printed) {
+    if (named.bare || !holds_values(named) || !printed.insert(named.name).second) return;
+    std::vector<std::string> declarations;
+    for (const Field& field : named.fields) {
+        if (field.record) print_structs(out, dialect, *field.record, printed);
+        if (holds_values(field)) declarations.push_back(dialect.declaration(field));
+    }
+    const bool glsl = dialect.language() == Language::glsl;
+    open_guard(out, "STRUCT", named.name, hash(join(declarations, ";")));
+    out.open("$0struct $1", glsl ? "" : "typedef ", named.name);
+    for (const std::string& declaration : declarations) out.line("$0;", declaration);
+    out.close(glsl ? ";" : text(" $0;", named.name));
+    out.line("#endif");
+    out.blank();
+}
+
+/// Refuses two different structs of one name.
+inline void check_struct_names(const Layout& layout, std::map<std::string, std::string>& seen) {
+    const std::string shape = signature(layout, false);
+    const auto [known, added] = seen.emplace(layout.name, shape);
+    if (known->second != shape) {
+        fail("Two different types are both named $0. Give one another device name with CLMARSHAL_NAME, or change Layout::name.", layout.name);
+    }
+    for (const Field& field : layout.fields) {
+        if (added && field.record) check_struct_names(*field.record, seen);
+    }
+}
+
+}  // namespace clmarshal::detail

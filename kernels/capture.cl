@@ -1,0 +1,95 @@
+// Triangle capture: indices and vertices in, world-space triangles out. The host generates accessors for
+// cm_vertex, cm_triangle, cm_capture_job and the index types. It defines CM_POSITION(vertex) and
+// CM_MATERIAL(vertex, job) on them, and the shape: CM_GROUP work-items that each take CM_BUNDLE triangles.
+enum { CM_LIST, CM_STRIP, CM_FAN };
+
+CM_INLINE uint cm_index(global const uchar* cm_indices, uint cm_bytes, ulong cm_k) {
+    if (cm_bytes == 4) return uint32_load((global const uint32_packed*)cm_indices, cm_k);
+    if (cm_bytes == 2) return uint16_load((global const uint16_packed*)cm_indices, cm_k);
+    if (cm_bytes == 1) return uint8_load((global const uint8_packed*)cm_indices, cm_k);
+    return (uint)cm_k;
+}
+
+// The vertices of triangle t, in glTF's order for strips and fans.
+CM_INLINE uint3 cm_corners(global const uchar* cm_indices, uint cm_bytes, uint cm_topology, ulong cm_t) {
+    ulong cm_a = 3 * cm_t, cm_b = cm_a + 1, cm_c = cm_a + 2;
+    if (cm_topology == CM_STRIP) cm_a = cm_t, cm_b = cm_t + 1 + cm_t % 2, cm_c = cm_t + 2 - cm_t % 2;
+    if (cm_topology == CM_FAN) cm_a = cm_t + 1, cm_b = cm_t + 2, cm_c = 0;
+    return (uint3)(cm_index(cm_indices, cm_bytes, cm_a), cm_index(cm_indices, cm_bytes, cm_b), cm_index(cm_indices, cm_bytes, cm_c));
+}
+
+CM_INLINE bool cm_in_range(uint3 cm_corner, const cm_capture_job* cm_job) {
+    return CM_MAX(cm_corner.x, CM_MAX(cm_corner.y, cm_corner.z)) < cm_job->cm_vertex_count;
+}
+
+CM_INLINE global const cm_vertex_packed* cm_find_vertex(global const uchar* cm_vertices, const cm_capture_job* cm_job, uint cm_k) {
+    return (global const cm_vertex_packed*)(cm_vertices + (ulong)cm_k * cm_job->cm_vertex_stride);
+}
+
+CM_INLINE float3 cm_to_world(global const cm_vertex_packed* cm_source, const cm_capture_job* cm_job) {
+    const float3 cm_p = CM_POSITION(cm_source);
+    return cm_job->cm_world[0] * cm_p.x + cm_job->cm_world[1] * cm_p.y + cm_job->cm_world[2] * cm_p.z + cm_job->cm_world[3];
+}
+
+CM_INLINE cm_triangle cm_assemble(global const uchar* cm_vertices, const cm_capture_job* cm_job, uint3 cm_corner) {
+    global const cm_vertex_packed* cm_leading = cm_find_vertex(cm_vertices, cm_job, cm_corner.x);
+    cm_triangle cm_result;
+    cm_result.a = cm_to_world(cm_leading, cm_job);
+    cm_result.b = cm_to_world(cm_find_vertex(cm_vertices, cm_job, cm_job->cm_mirrored ? cm_corner.z : cm_corner.y), cm_job);
+    cm_result.c = cm_to_world(cm_find_vertex(cm_vertices, cm_job, cm_job->cm_mirrored ? cm_corner.y : cm_corner.z), cm_job);
+    cm_result.material = CM_MATERIAL(cm_leading, cm_job);
+    return cm_result;
+}
+
+// Appends under the counter, or with job.in_order writes triangle t to slot t and zeros for a rejected one.
+kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
+    cm_capture_job_packed cm_packed_job, global const uchar* cm_indices, global const uchar* cm_vertices,
+    global uchar* cm_out_buffer, global cm_counter* cm_state) {
+    const cm_capture_job cm_job = cm_capture_job_unpack(cm_packed_job);
+    global cm_triangle_packed* cm_out = (global cm_triangle_packed*)(cm_out_buffer + cm_job.cm_out_offset);
+    cm_indices += cm_job.cm_index_offset;
+    cm_vertices += cm_job.cm_vertex_offset;
+#if CLMARSHAL_STAGED
+    local cm_triangle_tile cm_tile;
+    const ulong cm_t = get_global_id(0);
+    cm_triangle cm_result = {0};
+    bool cm_keep = false;
+    if (cm_t < cm_job.cm_count) {
+        const uint3 cm_corner = cm_corners(cm_indices, cm_job.cm_index_bytes, cm_job.cm_topology, cm_job.cm_first + cm_t);
+        cm_keep = cm_in_range(cm_corner, &cm_job);
+        if (cm_keep) {
+            cm_result = cm_assemble(cm_vertices, &cm_job, cm_corner);
+        } else {
+            cm_reject(cm_state, 1);
+        }
+    }
+    if (cm_job.cm_in_order) {
+        cm_triangle_store_group(cm_out, cm_t, cm_job.cm_count, cm_result, &cm_tile);
+    } else {
+        cm_triangle_append_group(cm_out, cm_state, cm_keep, cm_result, &cm_tile);
+    }
+#else
+    // The indices are checked first, so that one atomic reserves the slots of the whole run.
+    const ulong cm_first = (ulong)get_global_id(0) * CM_BUNDLE;
+    const uint cm_run = (uint)CM_MIN(cm_job.cm_count - cm_first, CM_BUNDLE);
+    uint3 cm_corner[CM_BUNDLE];
+    uint cm_valid = 0;
+    for (uint cm_k = 0; cm_k < cm_run; ++cm_k) {
+        cm_corner[cm_k] = cm_corners(cm_indices, cm_job.cm_index_bytes, cm_job.cm_topology, cm_job.cm_first + cm_first + cm_k);
+        cm_valid += cm_in_range(cm_corner[cm_k], &cm_job);
+    }
+    if (cm_valid < cm_run) cm_reject(cm_state, cm_run - cm_valid);
+    ulong cm_slot = cm_first, cm_end = cm_first + cm_run;
+    if (!cm_job.cm_in_order) {
+        const uint2 cm_slots = cm_reserve(cm_state, cm_valid);
+        cm_slot = cm_slots.x, cm_end = cm_slot + cm_slots.y;
+    }
+    for (uint cm_k = 0; cm_slot < cm_end; ++cm_k) {
+        if (cm_valid == cm_run || cm_in_range(cm_corner[cm_k], &cm_job)) {
+            cm_triangle_store(cm_out, cm_slot++, cm_assemble(cm_vertices, &cm_job, cm_corner[cm_k]));
+        } else if (cm_job.cm_in_order) {
+            cm_triangle_store(cm_out, cm_slot++, (cm_triangle){0});
+        }
+    }
+#endif
+}

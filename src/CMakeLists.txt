@@ -1,0 +1,17 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_library(CLMARSHAL_TINYGLTF tinygltf REQUIRED)
+
+add_library(clmarshal_gltf STATIC files.cpp gltf/accessor.cpp gltf/document.cpp gltf/scene.cpp)
+target_include_directories(clmarshal_gltf PUBLIC .)
+target_link_libraries(clmarshal_gltf PUBLIC clmarshal nlohmann_json::nlohmann_json "${CLMARSHAL_TINYGLTF}")
+
+add_executable(clmarshal_command main.cpp capture_command.cpp device_commands.cpp layout_commands.cpp scene_capture.cpp)
+target_compile_definitions(clmarshal_command PRIVATE CLMARSHAL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clmarshal_command PRIVATE clmarshal_gltf CLI11::CLI11)
+set_target_properties(clmarshal_command PROPERTIES OUTPUT_NAME clmarshal RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+# One translation unit each: separate ones would all compile the same headers again.
+set_target_properties(clmarshal_gltf clmarshal_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+if(CLMARSHAL_INSTALL)
+    install(TARGETS clmarshal_command)
+endif()

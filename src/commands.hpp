@@ -1,0 +1,39 @@
+// The subcommands. Each returns an exit status, or throws.
+#pragma once
+
+#include <clmarshal/layout/layout.hpp>
+#include <filesystem>
+
+namespace clmarshal::cli {
+
+struct CaptureOptions {
+    std::filesystem::path mesh;
+    std::filesystem::path output;
+    std::string device;
+    bool json = false;
+};
+
+struct SelftestOptions {
+    std::vector<std::filesystem::path> layouts;
+    std::string device;
+    std::string build_options;
+    bool json = false;
+};
+
+int run_devices(bool json);
+int run_selftest(const SelftestOptions& options);
+int run_capture(const CaptureOptions& options);
+
+/// Runs `work`, and puts the file's name in front of any error.
+template <class Work>
+auto in_file(const std::filesystem::path& path, Work work) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        detail::fail("$0: $1", path.string(), error.what());
+    }
+}
+
+std::vector<Layout> read_layouts(const std::vector<std::filesystem::path>& paths);
+
+}  // namespace clmarshal::cli
