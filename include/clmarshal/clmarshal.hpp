@@ -6,6 +6,7 @@
 #include "bulk/convert.hpp"
 #include "bulk/filter.hpp"
 #include "bulk/transform.hpp"
+#include "host/convert.hpp"
 #include "host/view.hpp"
 #include "opencl/arguments.hpp"
 #include "source.hpp"

@@ -1,0 +1,11 @@
+find_package(benchmark CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(glm CONFIG REQUIRED)
+find_package(Imath CONFIG REQUIRED)
+find_path(CLMARSHAL_MESHOPTIMIZER_INCLUDE_DIR meshoptimizer.h REQUIRED)
+find_library(CLMARSHAL_MESHOPTIMIZER meshoptimizer REQUIRED)
+
+add_executable(clmarshal_bench main.cpp boost_compute.cpp capture.cpp filter.cpp host_convert.cpp records.cpp transfer.cpp)
+target_include_directories(clmarshal_bench SYSTEM PRIVATE "${CLMARSHAL_MESHOPTIMIZER_INCLUDE_DIR}")
+target_link_libraries(clmarshal_bench PRIVATE clmarshal benchmark::benchmark CLI11::CLI11 glm::glm Imath::Imath "${CLMARSHAL_MESHOPTIMIZER}")
+set_target_properties(clmarshal_bench PROPERTIES OUTPUT_NAME clmarshal-bench RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
