@@ -96,7 +96,7 @@ CM_INLINE uint cm_to_ufloat(uint cm_value, int cm_bits) {
 CM_INLINE float cm_from_half(uint cm_code) {
 #ifdef __NV_CL_C_VERSION
     const ushort cm_stored = (ushort)cm_code;
-    return vload_half(0, (const half*)&cm_stored);
+    return vload_half(0, (private const half*)&cm_stored);
 #else
     return as_float(as_uint(cm_from_ufloat(cm_code & 0x7FFFu, 15)) | (cm_code & 0x8000u) << 16);
 #endif
@@ -105,7 +105,7 @@ CM_INLINE float cm_from_half(uint cm_code) {
 CM_INLINE uint cm_to_half(uint cm_value) {
 #ifdef __NV_CL_C_VERSION
     ushort cm_stored;
-    vstore_half_rte(as_float(cm_value), 0, (half*)&cm_stored);
+    vstore_half_rte(as_float(cm_value), 0, (private half*)&cm_stored);
     return cm_stored;
 #else
     return cm_to_small_float(cm_value & 0x7FFFFFFFu, 10) | (cm_value >> 16 & 0x8000u);

@@ -61,7 +61,7 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_filter(
         const uint cm_i = CM_ORDERED ? cm_lane * CM_BUNDLE + cm_r : cm_r * CM_GROUP + cm_lane;
         if (cm_i >= cm_records) continue;
         CM_TILE_TAKE(cm_words[cm_r], cm_tile, cm_i, CM_STRIDE, CM_SKEW);
-        const uint cm_keep = CM_KEEP(CM_LOAD_PRIVATE((const CM_PACKED*)cm_words[cm_r], 0), cm_base + cm_first + cm_i);
+        const uint cm_keep = CM_KEEP(CM_LOAD_PRIVATE((private const CM_PACKED*)cm_words[cm_r], 0), cm_base + cm_first + cm_i);
         cm_keeps |= cm_keep << cm_r;
         cm_kept += cm_keep;
     }

@@ -62,12 +62,12 @@ CM_INLINE uint3 cm_reserve_group(global cm_counter* cm_state, bool cm_keep, loca
             if (cm_lane - cm_from < cm_now) CM_TILE_TAKE(cm_words, cm_staged, cm_lane - cm_from, STRIDE, SKEW); \
             barrier(CLK_LOCAL_MEM_FENCE); \
         } \
-        return NAME##_load_private((const NAME##_packed*)cm_words, 0); \
+        return NAME##_load_private((private const NAME##_packed*)cm_words, 0); \
     } \
     CM_INLINE void NAME##_store_ranked(global NAME##_packed* cm_records, uint cm_total, uint cm_rank, TYPE cm_value, local NAME##_tile* cm_tile) { \
         local cm_u32* cm_staged = (local cm_u32*)cm_tile->cm_quads; \
         CM_DECLARE_WORDS(cm_words, STRIDE); \
-        NAME##_store_private((NAME##_packed*)cm_words, 0, cm_value); \
+        NAME##_store_private((private NAME##_packed*)cm_words, 0, cm_value); \
         for (uint cm_from = 0; cm_from < cm_total; cm_from += CAPACITY) { \
             const uint cm_now = CM_MIN(cm_total - cm_from, CAPACITY); \
             if (cm_rank - cm_from < cm_now) CM_TILE_PUT(cm_staged, cm_rank - cm_from, cm_words, STRIDE, SKEW); \

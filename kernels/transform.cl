@@ -18,8 +18,8 @@
     cm_tile_fill(cm_tile + REGION, id##_buffer + id##_offset + cm_first * STRIDE, CM_TILE_RECORDS * STRIDE, SKEW, cm_lane, CM_GROUP);
 #define CM_WORDS_OF(id, NAME, TYPE, STRIDE, SKEW, REGION) CM_DECLARE_WORDS(id##_words, CM_BUNDLE * STRIDE);
 #define CM_TAKE(id, NAME, TYPE, STRIDE, SKEW, REGION) CM_TILE_TAKE(id##_words, cm_tile + REGION, cm_lane, CM_BUNDLE * STRIDE, SKEW);
-#define CM_DECODE(id, NAME, TYPE, STRIDE, SKEW, REGION) const TYPE id = NAME##_load_private((const NAME##_packed*)id##_words, cm_r);
-#define CM_ENCODE(id, NAME, TYPE, STRIDE, SKEW, REGION) NAME##_store_private((NAME##_packed*)id##_words, cm_r, id);
+#define CM_DECODE(id, NAME, TYPE, STRIDE, SKEW, REGION) const TYPE id = NAME##_load_private((private const NAME##_packed*)id##_words, cm_r);
+#define CM_ENCODE(id, NAME, TYPE, STRIDE, SKEW, REGION) NAME##_store_private((private NAME##_packed*)id##_words, cm_r, id);
 #define CM_PUT(id, NAME, TYPE, STRIDE, SKEW, REGION) CM_TILE_PUT(cm_tile + REGION, cm_lane, id##_words, CM_BUNDLE * STRIDE, SKEW);
 #define CM_DRAIN(id, NAME, TYPE, STRIDE, SKEW, REGION) \
     NAME##_drain(id##_buffer + id##_offset + cm_first * STRIDE, cm_tile + REGION, CM_TILE_RECORDS * STRIDE, SKEW, cm_lane, CM_GROUP);

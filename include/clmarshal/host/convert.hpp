@@ -138,9 +138,10 @@ private:
         if (to.values > from.values) {
             static constexpr std::array<float, 4> missing{0, 0, 0, 1};
             const Strided<std::byte> wider = next(sizeof(float) * to.values, !encodes);
-            const std::size_t kept = sizeof(float) * from.values;
-            copy_strided(in, wider, kept, count);
-            copy_strided({reinterpret_cast<const std::byte*>(&missing[from.values]), 0}, {wider.at + kept, wider.stride}, wider.stride - kept, count);
+            copy_strided(in, wider, sizeof(float) * from.values, count);
+            for (std::size_t c = from.values; c < to.values; ++c) {
+                copy_short<sizeof(float)>({reinterpret_cast<const std::byte*>(&missing[c]), 0}, {wider.at + sizeof(float) * c, wider.stride}, sizeof(float), count);
+            }
             in = {wider.at, wider.stride};
         }
         if (encodes) {

@@ -22,15 +22,14 @@ public:
         if (capacity_ > max_capacity) {
             detail::fail("$0: a counter serves up to $1 records, and the stream has $2. Append to a slice.", target.layout().name, max_capacity, capacity_);
         }
-        buffer_ = detail::make_buffer(context_, sizeof(State));
-        reset(queue);
+        // The second copy is what reset() restores.
+        buffer_ = detail::copy_to_buffer(context_, std::vector<State>(2, {0, static_cast<cl_uint>(capacity_), 0, 0}));
     }
 
     /// Starts again from an empty stream. It does not wait.
     void reset(QueueRef queue) const {
-        const State empty{0, static_cast<cl_uint>(capacity_), 0, 0, 0};
         check_queue(queue);
-        detail::check(clEnqueueFillBuffer(queue, buffer_(), &empty, sizeof(empty), 0, sizeof(empty), 0, nullptr, nullptr), "Resetting a counter");
+        detail::check(clEnqueueCopyBuffer(queue, buffer_(), buffer_(), sizeof(State), 0, sizeof(State), 0, nullptr, nullptr), "Resetting a counter");
     }
 
     /// Waits for the queue.
@@ -46,10 +45,10 @@ public:
     cl_context context() const { return context_; }
 
 private:
-    /// cm_counter in kernels/counter.cl, filled up to a size that clEnqueueFillBuffer takes.
+    /// cm_counter in kernels/counter.cl.
     struct State {
         cl_uint stored, capacity;
-        cl_ulong dropped, rejected, unused;
+        cl_ulong dropped, rejected;
     };
 
     void check_queue(cl_command_queue queue) const {

@@ -96,7 +96,7 @@ inline void probe_layouts(cl_context context, cl_device_id device, const std::ve
         for (const Layout& layout : supported) {
             report.failures.push_back({layout.name, "", text("the accessors' test does not compile on $0.", quote(traits.name))});
         }
-        report.details = compiled.log;
+        report.details = compiled.log.substr(0, 2000) + '\n';  // later errors mostly repeat the first
         return;
     }
     const cl::Kernel kernel = make_kernel(compiled.program, "cm_probe");

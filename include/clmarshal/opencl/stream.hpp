@@ -34,9 +34,9 @@ public:
     /// `count` zeroed records.
     DynamicStream(QueueRef queue, const Layout& layout, std::size_t count) : DynamicStream(detail::context_of(queue), layout) {
         allocate(count, layout.bytes_for(count) == 0 ? 0 : count * layout.stride);
-        const std::array<cl_uint, 4> zeros{};
+        const cl_uint zero = 0;  // NVIDIA fills a longer pattern in one pass for each of its words
         if (bytes_ == 0) return;
-        detail::check(clEnqueueFillBuffer(queue, buffer_(), zeros.data(), detail::alignment_after(sizeof(zeros), bytes_), 0, bytes_, 0, nullptr, nullptr),
+        detail::check(clEnqueueFillBuffer(queue, buffer_(), &zero, detail::alignment_after(sizeof(zero), bytes_), 0, bytes_, 0, nullptr, nullptr),
                       detail::text("Allocating $0 bytes", bytes_));
     }
 

@@ -201,7 +201,7 @@ CM_INLINE uint cm_to_ufloat(uint cm_value, int cm_bits) {
 CM_INLINE float cm_from_half(uint cm_code) {
 #ifdef __NV_CL_C_VERSION
     const ushort cm_stored = (ushort)cm_code;
-    return vload_half(0, (const half*)&cm_stored);
+    return vload_half(0, (private const half*)&cm_stored);
 #else
     return as_float(as_uint(cm_from_ufloat(cm_code & 0x7FFFu, 15)) | (cm_code & 0x8000u) << 16);
 #endif
@@ -210,7 +210,7 @@ CM_INLINE float cm_from_half(uint cm_code) {
 CM_INLINE uint cm_to_half(uint cm_value) {
 #ifdef __NV_CL_C_VERSION
     ushort cm_stored;
-    vstore_half_rte(as_float(cm_value), 0, (half*)&cm_stored);
+    vstore_half_rte(as_float(cm_value), 0, (private half*)&cm_stored);
     return cm_stored;
 #else
     return cm_to_small_float(cm_value & 0x7FFFFFFFu, 10) | (cm_value >> 16 & 0x8000u);
@@ -340,7 +340,7 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_filter(
         const uint cm_i = CM_ORDERED ? cm_lane * CM_BUNDLE + cm_r : cm_r * CM_GROUP + cm_lane;
         if (cm_i >= cm_records) continue;
         CM_TILE_TAKE(cm_words[cm_r], cm_tile, cm_i, CM_STRIDE, CM_SKEW);
-        const uint cm_keep = CM_KEEP(CM_LOAD_PRIVATE((const CM_PACKED*)cm_words[cm_r], 0), cm_base + cm_first + cm_i);
+        const uint cm_keep = CM_KEEP(CM_LOAD_PRIVATE((private const CM_PACKED*)cm_words[cm_r], 0), cm_base + cm_first + cm_i);
         cm_keeps |= cm_keep << cm_r;
         cm_kept += cm_keep;
     }
@@ -474,12 +474,12 @@ CM_INLINE uint3 cm_reserve_group(global cm_counter* cm_state, bool cm_keep, loca
             if (cm_lane - cm_from < cm_now) CM_TILE_TAKE(cm_words, cm_staged, cm_lane - cm_from, STRIDE, SKEW); \
             barrier(CLK_LOCAL_MEM_FENCE); \
         } \
-        return NAME##_load_private((const NAME##_packed*)cm_words, 0); \
+        return NAME##_load_private((private const NAME##_packed*)cm_words, 0); \
     } \
     CM_INLINE void NAME##_store_ranked(global NAME##_packed* cm_records, uint cm_total, uint cm_rank, TYPE cm_value, local NAME##_tile* cm_tile) { \
         local cm_u32* cm_staged = (local cm_u32*)cm_tile->cm_quads; \
         CM_DECLARE_WORDS(cm_words, STRIDE); \
-        NAME##_store_private((NAME##_packed*)cm_words, 0, cm_value); \
+        NAME##_store_private((private NAME##_packed*)cm_words, 0, cm_value); \
         for (uint cm_from = 0; cm_from < cm_total; cm_from += CAPACITY) { \
             const uint cm_now = CM_MIN(cm_total - cm_from, CAPACITY); \
             if (cm_rank - cm_from < cm_now) CM_TILE_PUT(cm_staged, cm_rank - cm_from, cm_words, STRIDE, SKEW); \
@@ -704,8 +704,8 @@ inline constexpr std::string_view transform_cl = R"kernel(// Reads record i of e
     cm_tile_fill(cm_tile + REGION, id##_buffer + id##_offset + cm_first * STRIDE, CM_TILE_RECORDS * STRIDE, SKEW, cm_lane, CM_GROUP);
 #define CM_WORDS_OF(id, NAME, TYPE, STRIDE, SKEW, REGION) CM_DECLARE_WORDS(id##_words, CM_BUNDLE * STRIDE);
 #define CM_TAKE(id, NAME, TYPE, STRIDE, SKEW, REGION) CM_TILE_TAKE(id##_words, cm_tile + REGION, cm_lane, CM_BUNDLE * STRIDE, SKEW);
-#define CM_DECODE(id, NAME, TYPE, STRIDE, SKEW, REGION) const TYPE id = NAME##_load_private((const NAME##_packed*)id##_words, cm_r);
-#define CM_ENCODE(id, NAME, TYPE, STRIDE, SKEW, REGION) NAME##_store_private((NAME##_packed*)id##_words, cm_r, id);
+#define CM_DECODE(id, NAME, TYPE, STRIDE, SKEW, REGION) const TYPE id = NAME##_load_private((private const NAME##_packed*)id##_words, cm_r);
+#define CM_ENCODE(id, NAME, TYPE, STRIDE, SKEW, REGION) NAME##_store_private((private NAME##_packed*)id##_words, cm_r, id);
 #define CM_PUT(id, NAME, TYPE, STRIDE, SKEW, REGION) CM_TILE_PUT(cm_tile + REGION, cm_lane, id##_words, CM_BUNDLE * STRIDE, SKEW);
 #define CM_DRAIN(id, NAME, TYPE, STRIDE, SKEW, REGION) \
     NAME##_drain(id##_buffer + id##_offset + cm_first * STRIDE, cm_tile + REGION, CM_TILE_RECORDS * STRIDE, SKEW, cm_lane, CM_GROUP);

@@ -1,0 +1,98 @@
+#include <thread>
+
+#include "support/device.hpp"
+
+namespace self_test_test {
+
+using SelfTest = OnDevice;
+
+struct Subject {
+    cm::vec3 position;
+    float weight;
+    cm::snorm16 tilt;
+    cm::unorm8 shade;
+    std::int8_t bias;
+    cm::half size;
+    std::uint8_t left, right;
+    bool lit;
+};
+
+struct Fault {
+    const char* what;
+    const char* right;
+    const char* wrong;
+    const char* report;
+};
+
+class PlantedFault : public OnDevice, public testing::WithParamInterface<Fault> {};
+
+TEST_P(PlantedFault, IsCaughtAndItsFieldNamed) {
+    const std::string accessors = replaced(cm::opencl_source<Subject>(), GetParam().right, GetParam().wrong);
+    const cm::Report report = cm::self_test_source(context, device, cm::layouts_of<Subject>(), accessors);
+    EXPECT_FALSE(report.ok());
+    EXPECT_THAT(report.text(), testing::ContainsRegex(GetParam().report));
+}
+
+INSTANTIATE_TEST_SUITE_P(Accessors, PlantedFault, testing::Values(
+    Fault{"ReadOffset", "CM_READ32(global, cm_at + 12)", "CM_READ32(global, cm_at + 8)", "Subject.weight: Subject_load .* at byte 12. The device read byte 8"},
+    Fault{"OffsetInConstantMemory", "CM_READ32(constant, cm_at + 4)", "CM_READ32(constant, cm_at + 0)", "Subject.position: Subject_load_constant"},
+    Fault{"WriteOffsetInLocalMemory", "CM_WRITE32(local, cm_at + 12,", "CM_WRITE32(local, cm_at + 8,", "Subject.weight: Subject_store_local"},
+    Fault{"SameOffsetBothWays", "cm_at + 12", "cm_at + 8", "Subject.weight: Subject_load"},
+    Fault{"Stride", "cm_i * 28", "cm_i * 24", "Subject.position: .* record 1"},
+    Fault{"Sign", "cm_from_snorm((", "cm_from_unorm((", "Subject.tilt: Subject_load"},
+    Fault{"LostSignBit", "cm_v.bias = (char)(", "cm_v.bias = (char)(0x7F & ", "Subject.bias"},
+    Fault{"Truncation", "return cm_round(as_uint(as_float(cm_value >", "return (uint)((as_float(cm_value >", "Subject.shade: Subject_store"},
+    Fault{"TiesAwayFromZero", "(cm_magnitude >> cm_shift & 1u)", "1u", "Subject.size: Subject_store"},
+    Fault{"SwappedFields", "    cm_v.right = ", "    cm_v.right = cm_v.left; cm_v.left = ", "Subject.left: .*Subject.right: "},
+    Fault{"BoolFromOneBit", "(CM_READ8(global, cm_at + 24)) != 0u", "(CM_READ8(global, cm_at + 24) & 1) != 0u", "Subject.lit"},
+    Fault{"PaddingOverwritten", "CM_WRITE8(global, cm_at + 24", "CM_WRITE16(global, cm_at + 24", "changed byte 25 of record 0, which is padding"},
+    Fault{"Size", "cm_opaque[7]", "cm_opaque[6]", "the size is 28 on the host, but 24"},
+    Fault{"Alignment", "aligned(4))) { uint cm_opaque[7]", "aligned(2))) { ushort cm_opaque[14]", "the alignment is 4 on the host, but 2"}),
+    [](const testing::TestParamInfo<Fault>& fault) { return fault.param.what; });
+
+TEST_F(SelfTest, PassesUntouchedAccessors) {
+    EXPECT_PASSED(cm::self_test_source(context, device, cm::layouts_of<Subject>(), cm::opencl_source<Subject>()));
+    EXPECT_PASSED((cm::self_test<Vertex, Voxel, Ray, Tagged>(context(), device())));
+}
+
+TEST_F(SelfTest, RunsUnderTheUsersOptions) {
+    EXPECT_PASSED(cm::self_test<Vertex>(context, device));
+    EXPECT_THAT(cm::self_test_source(context, device, cm::layouts_of<Vertex>(), "#ifdef CLMARSHAL_MARK\n#error seen\n#endif\n", "-DCLMARSHAL_MARK").text(), HasSubstr("seen"));
+}
+
+TEST_F(SelfTest, NamesWhatADeviceCannotDo) {
+    cm::DeviceTraits lesser = traits;
+    lesser.fp64 = false;
+    EXPECT_EQ(cm::detail::unsupported(cm::layout_of<Params>(), lesser).value().field, "t");
+    EXPECT_FALSE(cm::detail::unsupported(cm::layout_of<Vertex>(), lesser));
+    lesser.base_alignment = 8;
+    EXPECT_THAT(cm::detail::unsupported(cm::layout_of<Ray>(), lesser).value().message, HasSubstr("aligned to 16"));
+    lesser.little_endian = false;
+    EXPECT_THAT(cm::detail::unsupported(cm::layout_of<Vertex>(), lesser).value().message, HasSubstr("big-endian"));
+    if (traits.fp64) return;
+    EXPECT_REFUSED(cm::build<Params>(context, ""), "Params.t: it is a double", "cl_khr_fp64");
+}
+
+using Threads = OnDevice;
+
+TEST_F(Threads, ShareTheSelfTestAndAKernel) {
+    if (simulated()) GTEST_SKIP() << "Oclgrind's runtime is not thread-safe";
+    const cm::Transform<Vertex> lift(context, "out = in; out.position.y = 1;");
+    const cm::Filter<Vertex> keep(context, "in.materialIndex < 0.5f");
+    std::vector<std::jthread> threads(4);
+    for (std::jthread& thread : threads) {
+        thread = std::jthread([&] {
+            EXPECT_PASSED(cm::self_test<Material>(context, device));
+            const cl::CommandQueue own(context, device);
+            const cm::Stream<Vertex> in(own, numbered_vertices(3000));
+            const cm::Stream<Vertex> out(own, 3000);
+            for (int round = 0; round < 10; ++round) {
+                EXPECT_EQ(keep(own, in, out), 1000);
+                lift(own, in, out);
+                EXPECT_EQ(out.read(own, 2999, 1)[0].position, (cm::vec3{2999, 1, -2999}));
+            }
+        });
+    }
+}
+
+}  // namespace self_test_test

@@ -1,0 +1,52 @@
+#include "support/support.hpp"
+
+namespace opencl_source_test {
+
+TEST(OpenclSource, ReadsATightVertexFloatByFloat) {
+    EXPECT_THAT(cm::opencl_source<Vertex>(), HasSubstr(R"(
+CM_INLINE float3 Vertex_get_normal(global const Vertex_packed* cm_records, ulong cm_i) {
+    global const uchar* cm_at = (global const uchar*)cm_records + cm_i * 28;
+    float3 cm_v;
+    cm_v = (float3)(
+        as_float(CM_READ32(global, cm_at + 12)),
+        as_float(CM_READ32(global, cm_at + 16)),
+        as_float(CM_READ32(global, cm_at + 20)));  // byte 12
+    return cm_v;
+}
+)"));
+}
+
+TEST(OpenclSource, GoesOnlyAsWideAsTheAlignmentAllows) {
+    EXPECT_THAT(cm::opencl_source<Ray>(), HasSubstr("CM_READ128(global, cm_at + 16)"));
+    const std::string packed = cm::opencl_source<Tagged>();
+    EXPECT_THAT(packed, HasSubstr("CM_READ8(global, cm_at + 4)"));
+    EXPECT_THAT(packed, Not(HasSubstr("CM_READ32(global, cm_at")));
+}
+
+TEST(OpenclSource, DoesNotGrowWithArrayLengths) {
+    const auto size = [](std::size_t count) {
+        return cm::opencl_source(LayoutBuilder("R").field("v", cm::layout_of<Voxel>()).array(count).field("b", "uint8").array(count).build()).size();
+    };
+    EXPECT_LT(size(100000), size(100) + 1000);
+}
+
+TEST(OpenclSource, GrowsLinearlyWithFields) {
+    const auto size = [](std::size_t count) {
+        LayoutBuilder builder("R");
+        for (std::size_t k = 0; k < count; ++k) builder.field(text("f$0", 10000 + k), "float32x2");
+        return cm::opencl_source(builder.build()).size();
+    };
+    EXPECT_LT(size(4000), 10 * size(400));
+}
+
+TEST(OpenclSource, RefusesTwoTypesOfOneName) {
+    const cm::Layout other = LayoutBuilder("Vertex").field("x", "float32").build();
+    cm::Layout wider = cm::layout_of<Vertex>();
+    wider.stride = 32;
+    EXPECT_REFUSED(cm::opencl_source({cm::layout_of<Vertex>(), other}), "both named Vertex", "CLMARSHAL_NAME");
+    EXPECT_REFUSED(cm::opencl_source({cm::layout_of<Vertex>(), LayoutBuilder("Outer").field("v", other).build()}), "both named Vertex");
+    EXPECT_REFUSED(cm::opencl_source({cm::layout_of<Vertex>(), wider}), "Two layouts named Vertex");
+    EXPECT_EQ((cm::opencl_source<Vertex, Vertex>()), cm::opencl_source<Vertex>());
+}
+
+}  // namespace opencl_source_test

@@ -1,0 +1,137 @@
+#include <clmarshal/glm.hpp>
+
+#include "support/support.hpp"
+
+namespace layout_of_test {
+
+/// Third-party, with no members that reflection could see.
+class Colour {
+    [[maybe_unused]] std::uint8_t channels_[4]{};
+};
+
+}  // namespace layout_of_test
+
+template <>
+struct cm::Adapter<layout_of_test::Colour> {
+    using type = cm::vec<cm::unorm8, 4>;
+};
+
+namespace layout_of_test {
+
+template <class T>
+std::string described() {
+    return cm::detail::signature(cm::layout_of<T>());
+}
+
+TEST(LayoutOf, TheTightVertex) {
+    EXPECT_EQ(described<Vertex>(), "Vertex{position:float32x3@0;normal:float32x3@12;materialIndex:float32@24;}28");
+    EXPECT_EQ(cm::layout_of<Vertex>().alignment, 4);
+    EXPECT_EQ(cm::layout_of<cm::u16vec3>().stride, 6);
+    EXPECT_TRUE(cm::layout_of<cm::u16vec3>().bare);
+}
+
+template <std::size_t Alignment>
+struct alignas(Alignment) V2 {
+    float x, y;
+};
+template <class Point>
+struct Marker {
+    std::int32_t id;
+    Point p;
+};
+
+TEST(LayoutOf, ReadsOffsetsAndNeverSumsThem) {
+    EXPECT_EQ(cm::layout_of<Marker<V2<4>>>().fields[1].offset, 4);
+    EXPECT_EQ(cm::layout_of<Marker<V2<4>>>().stride, 12);
+    EXPECT_EQ(cm::layout_of<Marker<V2<8>>>().fields[1].offset, 8);
+    EXPECT_EQ(cm::layout_of<Marker<V2<8>>>().stride, 16);
+    EXPECT_THAT(cm::layout_of<Marker<V2<8>>>().name, testing::StartsWith("Marker_V2_8"));
+    struct Local {
+        char c;
+        alignas(32) float f;
+    };
+    EXPECT_EQ(cm::layout_of<Local>().name, "Local");
+    EXPECT_EQ(cm::layout_of<Local>().field("f").offset, 32);
+}
+
+TEST(LayoutOf, OpenClVectorsAndNestedStructs) {
+    EXPECT_THAT(offsets_of(cm::layout_of<Ray>()), ElementsAre(0, 16, 32, 36, 40, 44, 48, 52, 54, 56));
+    EXPECT_EQ(cm::layout_of<Ray>().stride, 64);
+    EXPECT_EQ(cm::layout_of<Ray>().field("b").format->name, "float32x4");
+    EXPECT_THAT(offsets_of(cm::layout_of<Voxel>()), ElementsAre(0, 32, 48, 56, 60));
+    EXPECT_THAT(offsets_of(*cm::layout_of<Voxel>().field("m").record), ElementsAre(0, 4, 8, 10, 12, 14));
+}
+
+TEST(LayoutOf, PackedStructs) {
+    EXPECT_EQ(described<Tagged>(), "Tagged{tag:uint8@0;v:float32@1;}5");
+    EXPECT_EQ(described<QuantBlock>(), "QuantBlock{scale:float16@0;bits:uint32@2;q:uint8[16*1]@6;}22");
+    EXPECT_EQ(cm::layout_of<QuantBlock>().alignment, 1);
+}
+
+enum class Kind : std::int16_t { a, b };
+
+struct Mixed {
+    bool flag;
+    Kind kind;
+    long long big;
+    double real;
+    float grid[2][3];
+    std::array<std::array<std::uint8_t, 5>, 2> rows;
+    cm::mat3 basis;
+    std::array<cm::half, 3> halves;
+    bool three[3];
+    Colour colour;
+    cm::oct16 normal;
+    cm::atomic_u32 hits[2];
+};
+
+TEST(LayoutOf, TheTypeTable) {
+    EXPECT_EQ(described<Mixed>(),
+              "Mixed{flag:bool8@0;kind:sint16@2;big:sint64@8;real:float64@16;grid:float32x3[2*12]@24;rows:uint8[2*5][5*1]@48;"
+              "basis:float32x3[3*12]m@60;halves:float16x3@96;three:bool8[3*1]@102;colour:unorm8x4@105;normal:oct16@110;"
+              "hits:atomic-uint32[2*4]@112;}120");
+}
+
+struct Base {
+    float weight;
+};
+struct Derived : Base {
+    explicit Derived(int value) : Base{}, id(value) {}
+    int id;
+    int unlisted = 0;
+    cm::u8vec4 color{};
+};
+CLMARSHAL_DESCRIBE(Derived, color, weight, id)
+CLMARSHAL_FORMAT(Derived, color, "unorm8x4")
+CLMARSHAL_NAME(Derived, "Renamed")
+
+TEST(LayoutOf, DescribedMembersInAnyOrder) { EXPECT_EQ(described<Derived>(), "Renamed{color:unorm8x4@12;weight:float32@0;id:sint32@4;}16"); }
+
+struct WrongSize {
+    std::uint16_t color;
+};
+CLMARSHAL_FORMAT(WrongSize, color, "unorm8x4")
+
+TEST(LayoutOf, AFormatMustFitItsMember) { EXPECT_REFUSED(cm::layout_of<WrongSize>(), "WrongSize.color has 2 bytes", "unorm8x4 takes 4"); }
+
+struct Transforms {
+    glm::vec3 p;
+    glm::quat q;
+    glm::mat3x2 m;
+    glm::u8vec4 c;
+};
+
+TEST(LayoutOf, Glm) { EXPECT_EQ(described<Transforms>(), "Transforms{p:float32x3@0;q:float32x4@12;m:float32x2[3*8]m@28;c:uint8x4@52;}56"); }
+
+TEST(CompactTypes, HoldExactlyTheirBits) {
+    static_assert(std::is_trivially_copyable_v<cm::half> && std::is_trivially_copyable_v<cm::oct16>);
+    static_assert(std::bit_cast<std::uint16_t>(cm::half(1.0F)) == 0x3C00);
+    EXPECT_EQ(std::bit_cast<std::uint8_t>(cm::unorm8(0.999F)), 255);
+    EXPECT_EQ(std::bit_cast<std::int8_t>(cm::snorm8(-2.0F)), -127);
+    EXPECT_EQ(float{std::bit_cast<cm::snorm16>(std::int16_t{-32768})}, -1.0F);
+    EXPECT_EQ(std::bit_cast<std::uint32_t>(cm::bgra8(cm::vec4{1, 0, 0, 1})), 0xFFFF0000);
+    EXPECT_EQ(cm::vec4(std::bit_cast<cm::snorm10_10_10_2>(0x400801FFU)), (cm::vec4{1, -1, 0, 1}));
+    EXPECT_EQ(cm::vec3(cm::oct16(cm::vec3{0, 0, -5})), (cm::vec3{0, 0, -1}));
+}
+
+}  // namespace layout_of_test
