@@ -1,6 +1,5 @@
 // Stored codes to and from floats, bit for bit as on the host. Floats come in as their bits and are
 // classified as integers, and no result rests on a division, so relaxed-math options have nothing to rearrange.
-#define CM_LOW_BITS(count) (0xFFFFFFFFu >> (32 - (count)))
 
 CM_INLINE int cm_signed(uint cm_code, int cm_bits) { return (int)(cm_code << (32 - cm_bits)) >> (32 - cm_bits); }
 

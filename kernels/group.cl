@@ -30,7 +30,7 @@ CM_INLINE uint3 cm_reserve_group(global cm_counter* cm_state, bool cm_keep, loca
 #define CM_DEFINE_DIRECT_GROUP(NAME, TYPE) \
     typedef struct { uint cm_shared[3]; } NAME##_tile; \
     CM_INLINE TYPE NAME##_load_group(global const NAME##_packed* cm_records, ulong cm_i, ulong cm_count, local NAME##_tile* cm_tile) { \
-        TYPE cm_value = {0}; \
+        TYPE cm_value = CM_ZERO_##NAME; \
         if (cm_i < cm_count) cm_value = NAME##_load(cm_records, cm_i); \
         return cm_value; \
     } \

@@ -9,7 +9,7 @@
 
 #define CM_LOAD(id, NAME, TYPE, STRIDE, SKEW, REGION) \
     const TYPE id = NAME##_load((global const NAME##_packed*)(id##_buffer + id##_offset), cm_i);
-#define CM_CLEAR(id, NAME, TYPE, STRIDE, SKEW, REGION) TYPE id = {0};
+#define CM_CLEAR(id, NAME, TYPE, STRIDE, SKEW, REGION) TYPE id = CM_ZERO_##NAME;
 #define CM_STORE(id, NAME, TYPE, STRIDE, SKEW, REGION) NAME##_store((global NAME##_packed*)(id##_buffer + id##_offset), cm_i, id);
 #define CM_ONE_RECORD CM_INPUTS(CM_LOAD) CM_OUTPUTS(CM_CLEAR) CM_APPLY CM_OUTPUTS(CM_STORE)
 

@@ -2,7 +2,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_library(CLMARSHAL_TINYGLTF tinygltf REQUIRED)
 
-add_library(clmarshal_gltf STATIC files.cpp gltf/accessor.cpp gltf/document.cpp gltf/scene.cpp)
+add_library(clmarshal_gltf STATIC files.cpp gltf/accessor.cpp gltf/document.cpp gltf/scene.cpp gltf/vertex_layouts.cpp)
 target_include_directories(clmarshal_gltf PUBLIC .)
 target_link_libraries(clmarshal_gltf PUBLIC clmarshal nlohmann_json::nlohmann_json "${CLMARSHAL_TINYGLTF}")
 
@@ -13,5 +13,5 @@ set_target_properties(clmarshal_command PROPERTIES OUTPUT_NAME clmarshal RUNTIME
 # One translation unit each: separate ones would all compile the same headers again.
 set_target_properties(clmarshal_gltf clmarshal_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 if(CLMARSHAL_INSTALL)
-    install(TARGETS clmarshal_command)
+    install(TARGETS clmarshal_command DESTINATION bin)
 endif()

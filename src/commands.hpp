@@ -1,7 +1,7 @@
 // The subcommands. Each returns an exit status, or throws.
 #pragma once
 
-#include <clmarshal/layout/layout.hpp>
+#include <clmarshal/print/glsl_options.hpp>
 #include <filesystem>
 
 namespace clmarshal::cli {
@@ -20,6 +20,22 @@ struct SelftestOptions {
     bool json = false;
 };
 
+struct GenOptions {
+    std::vector<std::filesystem::path> layouts;
+    std::filesystem::path output;
+    std::string language = "opencl";
+    std::vector<std::string> buffers;
+    GlslOptions glsl;
+    bool check = false;
+};
+
+struct ExplainOptions {
+    std::filesystem::path input;
+    std::filesystem::path svg;
+};
+
+int run_gen(const GenOptions& options);
+int run_explain(const ExplainOptions& options);
 int run_devices(bool json);
 int run_selftest(const SelftestOptions& options);
 int run_capture(const CaptureOptions& options);

@@ -64,7 +64,7 @@ std::vector<Case> standard_cases() {
 /// Doubles are optional, so a device without them fails only a layout that the user asked for.
 Json test_device(const cl::Device& device, const std::vector<Case>& cases, const SelftestOptions& options) {
     const DeviceTraits traits = device_traits(device);
-    const auto skipped = [&](const Layout& layout) { return options.layouts.empty() && !traits.fp64 && !detail::first_fp64_field(layout).empty(); };
+    const auto skipped = [&](const Layout& layout) { return options.layouts.empty() && !traits.fp64 && detail::first_field(layout, detail::needs_fp64); };
     std::vector<Layout> layouts;
     for (const Case& one : cases) {
         if (!skipped(one.layout)) layouts.push_back(one.layout);

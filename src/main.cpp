@@ -38,6 +38,24 @@ int run(int argc, char** argv) {
     capture->add_flag("--json", scene.json, "Print JSON: triangles, min, max, area, notes");
     capture->callback([&] { status = run_capture(scene); });
 
+    GenOptions generated;
+    CLI::App* gen = app.add_subcommand("gen", "Write accessors for layout JSON");
+    gen->add_option("layouts", generated.layouts, "Layout JSON files")->required();
+    gen->add_option("--lang", generated.language, "Language")->check(CLI::IsMember({"opencl", "glsl"}))->capture_default_str();
+    CLI::Option* output = gen->add_option("-o,--output", generated.output, "Default: standard output");
+    gen->add_flag("--check", generated.check, "Write nothing; exit 1 if the output is stale")->needs(output);
+    gen->add_option("--buffer", generated.buffers, "A name for each layout's buffer (default: the layout's)")->allow_extra_args(false)->group("GLSL");
+    gen->add_option("--binding", generated.glsl.binding, "Of the first buffer; the others follow")->group("GLSL");
+    gen->add_option("--set", generated.glsl.set, "Vulkan descriptor set")->group("GLSL");
+    gen->add_flag("--read-only", generated.glsl.read_only)->group("GLSL");
+    gen->callback([&] { status = run_gen(generated); });
+
+    ExplainOptions explained;
+    CLI::App* explain = app.add_subcommand("explain", "Show a byte map of a layout, or of a glTF file's vertices");
+    explain->add_option("file", explained.input, "Layout JSON, .gltf or .glb")->required();
+    explain->add_option("--svg", explained.svg, "Also draw it");
+    explain->callback([&] { status = run_explain(explained); });
+
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

@@ -9,4 +9,5 @@
 #include "host/convert.hpp"
 #include "host/view.hpp"
 #include "opencl/arguments.hpp"
+#include "opencl/check_struct.hpp"
 #include "source.hpp"

@@ -188,6 +188,12 @@ inline std::string layout_to_json(const Layout& layout) {
     return detail::record_to_json(layout, {{"version", layout_json_version}}).dump(2) + '\n';
 }
 
+inline std::string layouts_to_json(const std::vector<Layout>& layouts) {
+    detail::Json list = detail::Json::array();
+    for (const Layout& layout : layouts) list.push_back(detail::Json::parse(layout_to_json(layout)));
+    return list.dump(2) + '\n';
+}
+
 /// Reads and validates one layout, or an array of them.
 inline std::vector<Layout> layouts_from_json(std::string_view source) {
     using namespace detail;

@@ -1,6 +1,9 @@
 // Reflection and source generation alone. This compiles without the OpenCL headers.
 #pragma once
 
+#include "explain/svg.hpp"
+#include "explain/text.hpp"
+#include "print/glsl_counters.hpp"
 #include "print/opencl.hpp"
 #include "reflect/layout_of.hpp"
 
@@ -9,6 +12,11 @@ namespace clmarshal {
 template <class First, class... Rest>
 std::string opencl_source() {
     return opencl_source(layouts_of<First, Rest...>());
+}
+
+template <class T>
+std::string glsl_source(const GlslOptions& options = {}) {
+    return glsl_source(layout_of<T>(), options);
 }
 
 }  // namespace clmarshal

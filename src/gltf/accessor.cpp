@@ -10,14 +10,14 @@ using detail::fail;
 using detail::text;
 
 Format component_format(int component_type, bool normalized, Use use, const std::string& name) {
-    if (component_type == TINYGLTF_COMPONENT_TYPE_FLOAT && use == Use::attribute) return "float32";
+    if (component_type == TINYGLTF_COMPONENT_TYPE_FLOAT && use != Use::indices) return "float32";
     const bool is_signed = component_type == TINYGLTF_COMPONENT_TYPE_BYTE || component_type == TINYGLTF_COMPONENT_TYPE_SHORT;
     const bool is_unsigned = component_type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE || component_type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT ||
                              component_type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
     if (!is_unsigned && !(is_signed && use == Use::attribute)) {
         fail("$0.componentType is $1, which $2 cannot have.", name, component_type, use == Use::indices ? "indices" : "an attribute");
     }
-    const char* family = use == Use::indices ? "int" : normalized ? "norm" : "scaled";
+    const char* family = use != Use::attribute ? "int" : normalized ? "norm" : "scaled";
     return text("$0$1$2", is_signed ? "s" : "u", family, 8 * tinygltf::GetComponentSizeInBytes(static_cast<std::uint32_t>(component_type)));
 }
 
@@ -64,7 +64,7 @@ Accessor describe_accessor(const Document& document, int index, Use use, const s
     const tinygltf::Accessor& source = element(document.model().accessors, index, "accessors", referrer);
     const std::string name = text("accessors[$0]", index);
     const bool vector = source.type == TINYGLTF_TYPE_VEC2 || source.type == TINYGLTF_TYPE_VEC3 || source.type == TINYGLTF_TYPE_VEC4;
-    if (source.type != TINYGLTF_TYPE_SCALAR && !(vector && use == Use::attribute)) {
+    if (source.type != TINYGLTF_TYPE_SCALAR && !(vector && use != Use::indices)) {
         fail("$0.type must be $1 for $2.", name, use == Use::indices ? "SCALAR" : "SCALAR or a vector", referrer);
     }
     if (source.count > UINT32_MAX) fail("$0.count is $1; the limit is $2.", name, source.count, UINT32_MAX);

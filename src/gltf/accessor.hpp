@@ -31,8 +31,8 @@ struct Accessor {
     Format format() const { return layout.fields.front().format; }
 };
 
-/// What the values are for. Indices stay integers; other integers are read as floats.
-enum class Use : std::uint8_t { indices, attribute };
+/// What the values are for. Indices and joints stay integers; other integers are read as floats.
+enum class Use : std::uint8_t { indices, joints, attribute };
 
 /// `referrer` names the property that holds `index`, for messages.
 Accessor describe_accessor(const Document& document, int index, Use use, const std::string& referrer);

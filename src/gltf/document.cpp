@@ -10,6 +10,8 @@ using detail::quote;
 using detail::text;
 using nlohmann::json;
 
+constexpr std::size_t deepest_json = 256;
+
 struct Chunks {
     std::span<std::byte> json;
     std::span<std::byte> binary;
@@ -143,9 +145,11 @@ std::string unescape(const std::string& uri) {
 
 }  // namespace
 
+bool looks_like_gltf(std::string_view file) { return file.starts_with("glTF") || detail::parse_json(file, deepest_json).contains("asset"); }
+
 Document::Document(std::span<std::byte> file, const std::filesystem::path& folder) {
     const Chunks chunks = split(file);
-    json parsed = detail::parse_json({reinterpret_cast<const char*>(chunks.json.data()), chunks.json.size()}, 256);
+    json parsed = detail::parse_json({reinterpret_cast<const char*>(chunks.json.data()), chunks.json.size()}, deepest_json);
     json root = conform(parsed, outline(), {});
     check_version_and_extensions(root);
     check_index_references(root);

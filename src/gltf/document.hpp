@@ -30,6 +30,9 @@ private:
     std::vector<std::filesystem::path> buffer_files_;
 };
 
+/// Tells glTF from layout JSON, which has no "asset" key.
+bool looks_like_gltf(std::string_view file);
+
 /// `items[index]`, or an error that says who refers to nothing.
 template <class T>
 const T& element(const std::vector<T>& items, int index, std::string_view kind, std::string_view referrer) {

@@ -115,9 +115,9 @@ TEST_F(Edits, ReservedAndCollidingNames) {
 
 TEST_F(Edits, UsersMacrosDoNotReachGeneratedCode) {
     const cm::Layout layout = LayoutBuilder("R").field("N", "uint8").field("count", "unorm8").build();
-    expect_edit(layout, "R_set_N(records, i, N + v);", bytes_of({1, 2}), bytes_of({11, 2}), "-DN=4 -D v=7 -Dx=0 -Dk=0 -Dbytes=0");
-    const std::string source = cm::opencl_source(layout) + "kernel void k(global R_packed* r) { R_set_N(r, 0, N); }";
-    EXPECT_TRUE(cm::detail::try_compile(context(), {device()}, source, "-DN=4 -Di=1 -Dv=2 -Dvalue=3").built);
+    expect_edit(layout, "R_set_N(records, i, N + v);", bytes_of({1, 2}), bytes_of({11, 2}), "-DN=4 -D v=7 -Dk=0 -Dbytes=0");
+    const std::string source = cm::opencl_source(layout) + "kernel void set(global R_packed* r) { R_set_N(r, 0, N); }";
+    EXPECT_TRUE(cm::detail::try_compile(context(), {device()}, source, "-DN=4 -Di=1 -Dk=2 -Dtile=3").built);
 }
 
 TEST_F(Edits, AHalfInAPackedBlock) {

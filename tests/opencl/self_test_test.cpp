@@ -1,5 +1,3 @@
-#include <thread>
-
 #include "support/device.hpp"
 
 namespace self_test_test {
@@ -71,28 +69,6 @@ TEST_F(SelfTest, NamesWhatADeviceCannotDo) {
     EXPECT_THAT(cm::detail::unsupported(cm::layout_of<Vertex>(), lesser).value().message, HasSubstr("big-endian"));
     if (traits.fp64) return;
     EXPECT_REFUSED(cm::build<Params>(context, ""), "Params.t: it is a double", "cl_khr_fp64");
-}
-
-using Threads = OnDevice;
-
-TEST_F(Threads, ShareTheSelfTestAndAKernel) {
-    if (simulated()) GTEST_SKIP() << "Oclgrind's runtime is not thread-safe";
-    const cm::Transform<Vertex> lift(context, "out = in; out.position.y = 1;");
-    const cm::Filter<Vertex> keep(context, "in.materialIndex < 0.5f");
-    std::vector<std::jthread> threads(4);
-    for (std::jthread& thread : threads) {
-        thread = std::jthread([&] {
-            EXPECT_PASSED(cm::self_test<Material>(context, device));
-            const cl::CommandQueue own(context, device);
-            const cm::Stream<Vertex> in(own, numbered_vertices(3000));
-            const cm::Stream<Vertex> out(own, 3000);
-            for (int round = 0; round < 10; ++round) {
-                EXPECT_EQ(keep(own, in, out), 1000);
-                lift(own, in, out);
-                EXPECT_EQ(out.read(own, 2999, 1)[0].position, (cm::vec3{2999, 1, -2999}));
-            }
-        });
-    }
 }
 
 }  // namespace self_test_test

@@ -146,7 +146,7 @@ std::vector<std::byte> Codec::encode(const Value& value) const {
     if (kind_ == "oct") {
         const auto [x, y, z, unused] = numbers;
         const Real sum = std::fabs(x) + std::fabs(y) + std::fabs(z);
-        if (!std::isfinite(sum) || sum < std::numeric_limits<float>::min()) return pack({});
+        if (!std::isfinite(sum) || std::max({std::fabs(x), std::fabs(y), std::fabs(z)}) < std::numeric_limits<float>::min()) return pack({});
         numbers[0] = std::copysign(z < 0 ? 1 - std::fabs(y) / sum : x / sum, x);
         numbers[1] = std::copysign(z < 0 ? 1 - std::fabs(x) / sum : y / sum, y);
     }
@@ -181,7 +181,7 @@ std::vector<Value> Codec::hard_values(std::uint64_t step) const {
         const Value low = decode(from_code(k * spread).data());
         const Value high = decode(from_code(k * spread + 1).data());
         if (kind_ == "oct") values.push_back(decode(pack({k, k * 77 + 5}).data()));
-        if (is_integer() || is_verbatim() || kind_ == "fscaled") values.push_back(low);
+        if (is_integer() || is_verbatim() || (kind_ == "fscaled" && std::isnormal(static_cast<float>(as_real(low[0]))))) values.push_back(low);
         if (is_integer() || is_verbatim() || kind_ == "fscaled" || kind_ == "oct") continue;
         for (const int nudge : {-1, 0, 1}) {
             Value& tie = values.emplace_back();

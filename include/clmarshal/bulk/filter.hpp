@@ -23,6 +23,8 @@ public:
         const std::size_t group = staged_group(traits_, bundle * layout.stride);
         const bool skew = wants_skew((ordered_ ? bundle : 1) * layout.stride);
         shape_ = group != 0 ? Shape{group, bundle, tile_quads(group * bundle * layout.stride, skew)} : direct_shape(traits_, layout.stride, 16384);
+        // The scan is one group's loop over the runs, so where groups are wide, runs must still be long.
+        if (group == 0 && ordered_) shape_.bundle = std::max(shape_.bundle, divide_up(4096, layout.stride));
 
         std::vector<Layout> layouts{layout};
         uniforms_.add_to(layouts);

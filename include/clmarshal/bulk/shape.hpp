@@ -25,6 +25,8 @@ struct Shape {
 
 /// For a kernel that works in global memory. On a CPU each work-item walks about `run_bytes` of records.
 inline Shape direct_shape(const DeviceTraits& traits, std::size_t record_bytes, std::size_t run_bytes) {
+    // llvmpipe runs work-items side by side as a GPU does, and silently ends their loops after 65,535 turns.
+    if (traits.name.starts_with("llvmpipe")) return {64, 1, 0};
     if (traits.gpu && prefers_staging(traits)) return {std::min<std::size_t>(64, traits.max_group), 1, 0};
     return {1, std::clamp<std::size_t>(std::bit_floor(run_bytes / record_bytes), 1, 16384), 0};
 }

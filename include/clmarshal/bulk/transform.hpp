@@ -14,8 +14,8 @@ public:
         using namespace detail;
         const auto add_code = [&](ProgramText& source, const Uniforms& values) {
             source.theirs("preamble", code.preamble)
-                .ours(text("CM_INLINE $1 cm_apply(const $0 in, const ulong index$2) {\n$1 out = {0};\n{\n", opencl_value_type(in),
-                           opencl_value_type(out), values.parameter()))
+                .ours(text("CM_INLINE $1 cm_apply(const $0 in, const ulong index$2) {\n$1 out = CM_ZERO_$3;\n{\n", opencl_value_type(in),
+                           opencl_value_type(out), values.parameter(), out.name))
                 .theirs("body", code.body)
                 .ours(text(";}\nreturn out;\n}\n#define CM_APPLY cm_out0 = cm_apply(cm_in0, cm_base + cm_i$0);\n", values.argument()));
         };

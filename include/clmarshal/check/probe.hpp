@@ -34,6 +34,8 @@ inline std::string print_value(Format format, const Components& value) {
 struct ProbeRules {
     bool inexact_division = false;  ///< normalised values may be a few ulp off
     bool native_half = false;       ///< halves are never rounded from floats, and denormals may be flushed
+    bool strict_booleans = false;   ///< a native bool must be 0 or 1
+    std::size_t record_multiple = 2;
 };
 
 class Probe {
@@ -43,7 +45,7 @@ public:
     /// `layout` must outlive the probe.
     explicit Probe(const Layout& layout, ProbeRules rules = {})
         : layout_(layout), rules_(rules), leaves_(leaves(layout)),
-          records_(std::clamp<std::size_t>(16384 / layout.stride, 2, 16)),
+          records_(round_up(std::clamp<std::size_t>(16384 / layout.stride / 2 * 2, 2, 16), rules.record_multiple)),
           readable_(records_ * layout.stride, dirt), written_(readable_) {
         for_each_value([&](const Member& leaf, std::size_t record, std::size_t element, std::size_t at) {
             const Format format = leaf.format();
@@ -73,14 +75,15 @@ public:
 
     /// Judges the lanes that a device made of readable(). `how` names the accessor, with * for the field.
     void judge_read(const std::uint32_t* lanes, const std::string& how, Report& report) const {
+        for_each_value([&](const Member& leaf, std::size_t /*record*/, std::size_t /*element*/, std::size_t at) {
+            judge_value(take(leaf.format(), lanes), leaf, at, how, report);
+        });
+    }
+
+    /// Judges records, `stride` bytes apart, that a device copied from readable() member by member.
+    void judge_copies(const std::byte* records, std::size_t stride, const std::string& how, Report& report) const {
         for_each_value([&](const Member& leaf, std::size_t record, std::size_t element, std::size_t at) {
-            const Format format = leaf.format();
-            const Components got = take(format, lanes);
-            const Components expected = decode(format, &readable_[at]);
-            if (agree(format, got, expected) || is_reported(leaf, report)) return;
-            report.failures.push_back({layout_.name, leaf.path(),
-                text("$0 on $1 read $2 from record $3, where the host has $4 at byte $5.$6", accessor(how, leaf), quote(report.device),
-                     print_value(format, got), record, print_value(format, expected), leaf.element_offset(element), whence(format, got, record, at))});
+            judge_value(decode(leaf.format(), records + record * stride + leaf.element_offset(element)), leaf, at, how, report);
         });
     }
 
@@ -114,6 +117,16 @@ private:
         }
     }
 
+    void judge_value(const Components& got, const Member& leaf, std::size_t at, const std::string& how, Report& report) const {
+        const Format format = leaf.format();
+        const Components expected = decode(format, &readable_[at]);
+        if (agree(format, got, expected) || is_reported(leaf, report)) return;
+        const std::size_t record = at / layout_.stride;
+        report.failures.push_back({layout_.name, leaf.path(),
+            text("$0 on $1 read $2 from record $3, where the host has $4 at byte $5.$6", accessor(how, leaf), quote(report.device),
+                 print_value(format, got), record, print_value(format, expected), at % layout_.stride, whence(format, got, record, at))});
+    }
+
     std::uint64_t random() {  // SplitMix64: the same data on every run
         std::uint64_t z = state_ += 0x9E3779B97F4A7C15;
         z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9;
@@ -133,7 +146,7 @@ private:
 
     /// Odd records invert the record before, so that each bit, the sign among them, is seen both ways.
     std::uint64_t draw_code(Format format, unsigned bits, bool invert, std::uint64_t previous) {
-        if (format->encoding == Encoding::boolean) return (invert ? previous == 0 : random() % 2 == 0) ? 1ULL << (random() % bits) : 0;
+        if (format->encoding == Encoding::boolean) return (invert ? previous == 0 : random() % 2 == 0) ? 1ULL << (rules_.strict_booleans ? 0 : random() % bits) : 0;
         std::uint64_t code = (invert ? ~previous : random()) & low_bits(bits);
         while (!survives(format, bits, code)) code = random() & low_bits(bits);
         return code;

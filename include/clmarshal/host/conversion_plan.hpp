@@ -42,12 +42,6 @@ inline std::vector<std::byte> encode_default(Format format, const std::vector<do
     return bytes;
 }
 
-inline std::string print_counts(const Member& member) {
-    std::string out = member.format()->name;
-    for (const Dimension& dimension : member.dimensions) out += text("[$0]", dimension.count);
-    return out;
-}
-
 /// One Move for each leaf of `to`, in order. They point into the layouts.
 inline std::vector<Move> match_fields(const std::vector<Layout>& from, const std::vector<Layout>& to, const Defaults& defaults) {
     std::multimap<std::string, Located> sources;
@@ -68,7 +62,7 @@ inline std::vector<Move> match_fields(const std::vector<Layout>& from, const std
                 const std::vector<Dimension>& theirs = move.from->member.dimensions;
                 if (!std::equal(theirs.begin(), theirs.end(), leaf.dimensions.begin(), leaf.dimensions.end(),
                                 [](Dimension a, Dimension b) { return a.count == b.count; })) {
-                    fail("$0 is $1, but its source is $2. Arrays must have the same lengths.", name, print_counts(leaf), print_counts(move.from->member));
+                    fail("$0 is $1, but its source is $2. Arrays must have the same lengths.", name, describe_leaf(leaf), describe_leaf(move.from->member));
                 }
             } else if (const auto given = defaults.find(path); given != defaults.end()) {
                 move.constant = encode_default(leaf.format(), given->second, name);

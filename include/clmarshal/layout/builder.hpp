@@ -29,6 +29,11 @@ inline std::size_t tight_stride(const Field& field) {
     return field.record ? field.record->stride : field.format->size;
 }
 
+/// Whether an attribute that lies `offset` bytes after the start of `layout`'s records belongs in them.
+inline bool interleaves(const Layout& layout, std::size_t stride, std::size_t offset, Format format) {
+    return layout.stride == stride && offset >= layout.extent() && offset < stride && format->size <= stride - offset;
+}
+
 }  // namespace detail
 
 /// Builds a Layout field by field. A field without an offset follows the last one at its natural alignment.

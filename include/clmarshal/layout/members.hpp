@@ -1,6 +1,7 @@
 // Walks over a Layout: every nested field, every array element, every owned byte.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "layout.hpp"
@@ -53,6 +54,13 @@ struct Member {
         return path(subscripts);
     }
 };
+
+/// "float32x3[4]".
+inline std::string describe_leaf(const Member& leaf) {
+    std::string out = leaf.format()->name;
+    for (const Dimension& dimension : leaf.dimensions) out += text("[$0]", dimension.count);
+    return out;
+}
 
 inline void collect_members(const Layout& layout, const Member& parent, std::vector<Member>& out) {
     for (const Field& field : layout.fields) {
@@ -122,12 +130,15 @@ inline bool needs_fp64(Format format) {
     return format->scalar == Scalar::f64 || format->encoding == Encoding::fscaled;
 }
 
-/// The path of the first field that needs double precision, or nothing.
-inline std::string first_fp64_field(const Layout& layout) {
+inline bool is_counter(Format format) { return format->encoding == Encoding::counter; }
+
+/// "Type.path" of the first field whose format `predicate` accepts.
+template <class Predicate>
+std::optional<std::string> first_field(const Layout& layout, Predicate predicate) {
     for (const Member& leaf : leaves(layout)) {
-        if (needs_fp64(leaf.format())) return text("$0.$1", layout.name, leaf.path());
+        if (predicate(leaf.format())) return text("$0.$1", layout.name, leaf.path());
     }
-    return {};
+    return std::nullopt;
 }
 
 }  // namespace clmarshal::detail

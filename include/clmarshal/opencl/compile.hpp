@@ -45,6 +45,26 @@ private:
     std::string source_;
 };
 
+/// NVIDIA's compiler and Oclgrind ignore #line, and log "<kernel>:558:". This applies the directives for them.
+inline std::string with_own_line_numbers(std::string log, std::string_view source) {
+    const std::string_view mark = log.find("<kernel>:") != std::string::npos ? "<kernel>:" : "input.cl:";
+    constexpr std::string_view directive = "#line 1 \"";
+    std::map<std::size_t, std::string_view> labels;  // by the line of each directive
+    for (std::size_t line = 1; !source.empty(); ++line) {
+        const std::string_view content = source.substr(0, source.find('\n'));
+        if (content.starts_with(directive)) labels[line] = content.substr(directive.size(), content.rfind('"') - directive.size());
+        source.remove_prefix(std::min(content.size() + 1, source.size()));
+    }
+    for (std::size_t at = log.find(mark); at != std::string::npos; at = log.find(mark, at + 1)) {
+        const std::size_t line = std::strtoul(&log[at + mark.size()], nullptr, 10);
+        auto label = labels.lower_bound(line);
+        if (label == labels.begin()) continue;
+        --label;
+        log.replace(at, mark.size() + std::to_string(line).size(), text("$0:$1", label->second, line - label->first));
+    }
+    return log;
+}
+
 struct Compiled {
     cl::Program program;
     bool built = false;
@@ -71,7 +91,9 @@ inline Compiled try_compile(cl_context context, const std::vector<cl_device_id>&
     cl_int status = CL_SUCCESS;
     cl::Program program(clCreateProgramWithSource(context, 1, &letters, &length, &status));
     check(status, "Creating a program");
-    return finish_build(std::move(program), devices, options);
+    Compiled compiled = finish_build(std::move(program), devices, options);
+    if (!compiled.built) compiled.log = with_own_line_numbers(std::move(compiled.log), source);
+    return compiled;
 }
 
 inline cl::Program compile(cl_context context, const std::string& source, const std::string& options) {

@@ -19,9 +19,9 @@ inline std::optional<Failure> unsupported(const Layout& layout, const DeviceTrai
     if (layout.alignment > traits.base_alignment) {
         return Failure{layout.name, "", text("it is aligned to $0 bytes, but $1 aligns buffers to $2. Lower its alignment.", layout.alignment, device, traits.base_alignment)};
     }
-    const std::string field = first_fp64_field(layout);
-    if (!field.empty() && !traits.fp64) {
-        return Failure{layout.name, field.substr(layout.name.size() + 1),
+    const auto field = first_field(layout, needs_fp64);
+    if (field && !traits.fp64) {
+        return Failure{layout.name, field->substr(layout.name.size() + 1),
                        text("it is a double, and $0 has no double precision (cl_khr_fp64). Use float, or another device.", device)};
     }
     return std::nullopt;

@@ -6,6 +6,20 @@
 
 namespace clmarshal {
 
+namespace detail {
+
+/// The records, and their bytes, that lie from `offset` in a buffer of `size` bytes: `count`, or all that fit.
+inline std::pair<std::size_t, std::size_t> fit_records(const Layout& layout, std::size_t size, std::size_t offset, std::optional<std::size_t> count) {
+    if (offset > size) fail("$0: byte $1 is outside a buffer of $2 bytes.", layout.name, offset, size);
+    const std::size_t records = count.value_or(layout.records_in(size - offset));
+    if (layout.bytes_for(records) > size - offset) {
+        fail("$0: $1 records need $2 bytes, but the buffer has $3 from byte $4.", layout.name, records, layout.bytes_for(records), size - offset, offset);
+    }
+    return {records, std::min(records * layout.stride, size - offset)};
+}
+
+}  // namespace detail
+
 enum class MapMode : std::uint8_t {
     read,
     read_write,
@@ -49,14 +63,7 @@ public:
     /// Records in an existing buffer, from any byte that suits the layout's alignment. Without `count`, all that fit.
     static DynamicStream over(BufferRef buffer, const Layout& layout, std::size_t byte_offset = 0, std::optional<std::size_t> count = {}) {
         DynamicStream stream(memory_value<cl_context>(buffer, CL_MEM_CONTEXT), layout);
-        const auto size = memory_value<std::size_t>(buffer, CL_MEM_SIZE);
-        if (byte_offset > size) detail::fail("$0: byte $1 is outside a buffer of $2 bytes.", layout.name, byte_offset, size);
-        stream.count_ = count.value_or(layout.records_in(size - byte_offset));
-        if (layout.bytes_for(stream.count_) > size - byte_offset) {
-            detail::fail("$0: $1 records need $2 bytes, but the buffer has $3 from byte $4.", layout.name, stream.count_,
-                         layout.bytes_for(stream.count_), size - byte_offset, byte_offset);
-        }
-        stream.bytes_ = std::min(stream.count_ * layout.stride, size - byte_offset);
+        std::tie(stream.count_, stream.bytes_) = detail::fit_records(layout, memory_value<std::size_t>(buffer, CL_MEM_SIZE), byte_offset, count);
         stream.attach(buffer.retain(), byte_offset);
         return stream;
     }

@@ -48,4 +48,22 @@ inline void check_struct_names(const Layout& layout, std::map<std::string, std::
     }
 }
 
+/// Validates the layouts, drops repeats, and refuses two types of one name.
+inline std::vector<Layout> distinct_layouts(const std::vector<Layout>& layouts) {
+    std::vector<Layout> distinct;
+    std::map<std::string, std::string> shapes;
+    std::map<std::string, std::uint64_t> hashes;
+    for (const Layout& layout : layouts) {
+        validate(layout);
+        check_struct_names(layout, shapes);
+        const auto [known, added] = hashes.emplace(layout.name, layout_hash(layout));
+        if (added) {
+            distinct.push_back(layout);
+        } else if (known->second != layout_hash(layout)) {
+            fail("Two layouts named $0 differ in offsets, stride or alignment. Give one another name.", layout.name);
+        }
+    }
+    return distinct;
+}
+
 }  // namespace clmarshal::detail

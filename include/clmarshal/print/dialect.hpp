@@ -139,8 +139,8 @@ private:
     std::string to_bits(Scalar scalar, const std::string& value, bool high) const {
         if (scalar == Scalar::f32) return text("$0($1)", glsl_ ? "floatBitsToUint" : "as_uint", value);
         if (size_of(scalar) < 8) return type(scalar) == "uint" ? value : cast(Scalar::u32, value);
-        const char* split = !glsl_ ? "as_uint2" : scalar == Scalar::f64 ? "unpackDouble2x32" : "";
-        return text("$0($1).$2", split, value, high ? "y" : "x");
+        if (!glsl_) return text("(uint)(as_ulong($0)$1)", value, high ? " >> 32" : "");
+        return text("$0($1).$2", scalar == Scalar::f64 ? "unpackDouble2x32" : "", value, high ? "y" : "x");
     }
 
     bool glsl_;

@@ -60,14 +60,16 @@ public:
     }
 
 private:
+    /// Bytes in each element of the packed type's one member.
+    std::size_t unit() const { return std::min<std::size_t>(layout_.alignment, 16); }
+
     void print_packed_type() {
         const std::string& name = layout_.name;
         out_.line("// One $0 as it lies in memory. Reach it only through the functions below.", name);
         // rusticl ignores the attribute on private variables, so the member's type carries the alignment too.
         constexpr std::array units{"uchar", "ushort", "uint", "uint2", "uint4"};
-        const std::size_t unit = std::min<std::size_t>(layout_.alignment, 16);
         out_.line("typedef struct __attribute__((aligned($0))) { $1 cm_opaque[$2]; } $3_packed;", layout_.alignment,
-                  units[static_cast<std::size_t>(std::countr_zero(unit))], layout_.stride / unit, name);
+                  units[static_cast<std::size_t>(std::countr_zero(unit()))], layout_.stride / unit(), name);
         out_.blank();
         out_.line("// The records that start `bytes` into a buffer, for streams bound with clmarshal::with_offset().");
         for (const auto& [space, suffix] : {std::pair{"global", ""}, {"constant", "_constant"}}) {
@@ -85,7 +87,7 @@ private:
         print_reader(record, block, "_load", "global");
         print_reader(record, block, "_load_constant", "constant");
         print_reader(record, block, "_load_local", "local");
-        print_reader(record, block, "_load_private", "private");
+        print_private_reader(record);
         print_writer(record, block, "_store", "global");
         print_writer(record, block, "_store_local", "local");
         print_writer(record, block, "_store_private", "private");
@@ -93,6 +95,7 @@ private:
         out_.line("CM_INLINE $1 $0_unpack($0_packed cm_record) { return $0_load_private(&cm_record, 0); }", name, type);
         out_.blank();
         out_.line("// $0_append, $0_tile, $0_load_group, $0_store_group and $0_append_group", name);
+        out_.line("#define CM_ZERO_$0 $1", name, layout_.bare ? "0" : "{0}");
         out_.line("CM_DEFINE_APPEND($0, $1)", name, type);
         const bool stageable = layout_.stride <= longest_staged_record;
         if (stageable) {
@@ -170,6 +173,22 @@ private:
         out_.blank();
     }
 
+    /// Reads the packed type's own member, since casting a private pointer can crash rusticl's compiler.
+    void print_private_reader(const Target& record) {
+        const std::string type = dialect_.type(record.field);
+        out_.open("CM_INLINE $0 $1_load_private(private const $1_packed* cm_records, ulong cm_i)", type, layout_.name);
+        out_.line("const uint cm_at = 0u;");
+        out_.line("$0 cm_v;", type);
+        print_block(out_, Planner({.widest = 4}).plan(record.field, "cm_v", layout_.alignment), "const uint", loop_hint("private"), [&](const Block& block) {
+            print_reads(out_, dialect_, block, [&](const Word& word) {
+                return text("CM_PICK$0($1, $2 + $3, $4)", unit() > 4 ? "_LANE" : "", unit(), address_of(block), word.offset, 8 * word.bytes);
+            });
+        });
+        out_.line("return cm_v;");
+        out_.close();
+        out_.blank();
+    }
+
     void print_writer(const Target& target, const Block& plan, const std::string& suffix, const std::string& space) {
         open_function("void", suffix, space, target, text(", $0 cm_v", dialect_.type(target.field)));
         print_block(out_, plan, space + " uchar*", loop_hint(space), [&](const Block& block) {
@@ -204,24 +223,6 @@ private:
     Writer out_;
 };
 
-/// Validates the layouts, drops repeats, and refuses two types of one name.
-inline std::vector<Layout> distinct_layouts(const std::vector<Layout>& layouts) {
-    std::vector<Layout> distinct;
-    std::map<std::string, std::string> shapes;
-    std::map<std::string, std::uint64_t> hashes;
-    for (const Layout& layout : layouts) {
-        validate(layout);
-        check_struct_names(layout, shapes);
-        const auto [known, added] = hashes.emplace(layout.name, layout_hash(layout));
-        if (added) {
-            distinct.push_back(layout);
-        } else if (known->second != layout_hash(layout)) {
-            fail("Two layouts named $0 differ in offsets, stride or alignment. Give one another name.", layout.name);
-        }
-    }
-    return distinct;
-}
-
 }  // namespace detail
 
 /// Self-contained accessors for the layouts. The same layouts always give the same text.
@@ -229,18 +230,18 @@ inline std::string opencl_source(const std::vector<Layout>& layouts) {
     using namespace detail;
     const std::vector<Layout> distinct = distinct_layouts(layouts);
     bool codec = false;
-    std::string fp64_field;
+    std::optional<std::string> fp64_field;
     for (const Layout& layout : distinct) {
         for (const Member& leaf : leaves(layout)) codec = codec || Dialect(Language::opencl).needs_codec(leaf.format());
-        if (fp64_field.empty()) fp64_field = first_fp64_field(layout);
+        if (!fp64_field) fp64_field = first_field(layout, needs_fp64);
     }
     std::string source = text("// Generated by clmarshal. Do not edit.\n#ifndef CLMARSHAL_RUNTIME\n#define CLMARSHAL_RUNTIME\n"
                               "$0\n$1\n#if CLMARSHAL_STAGED\n$2#endif\n\n$3#endif\n\n",
                               kernels::memory_cl, kernels::counter_cl, kernels::tile_cl, kernels::group_cl);
     if (codec) source += text("#ifndef CLMARSHAL_CODEC\n#define CLMARSHAL_CODEC\n$0#endif\n\n", kernels::codec_cl);
-    if (!fp64_field.empty()) {
+    if (fp64_field) {
         source += text("#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#else\n"
-                       "#error $0 is a double, and this device has no cl_khr_fp64.\n#endif\n\n", fp64_field);
+                       "#error $0 is a double, and this device has no cl_khr_fp64.\n#endif\n\n", *fp64_field);
     }
     for (const Layout& layout : distinct) source += OpenclPrinter(layout).print() + '\n';
     return source;

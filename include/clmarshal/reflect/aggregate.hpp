@@ -72,8 +72,9 @@ constexpr auto use_no_bit_fields_and_list_a_packed_struct_with_CLMARSHAL_DESCRIB
     return boost::pfr::detail::tie_as_tuple(specimen<T>.value, boost::pfr::detail::size_t_<member_count<T>()>{});
 }
 
+/// Never run: PFR binds references, which for a `#pragma pack` struct are misaligned.
 template <class T, std::size_t I>
-constexpr auto* member_address() {
+consteval auto* member_address() {
     return __builtin_addressof(boost::pfr::detail::sequence_tuple::get<I>(
         use_no_bit_fields_and_list_a_packed_struct_with_CLMARSHAL_DESCRIBE<T>()));
 }

@@ -1,0 +1,48 @@
+# clmarshal_generate(TARGET <target> HEADER <file> TYPES <type>... OUTPUT <file>
+#                    [LANG opencl|glsl|json] [BUFFERS <name>...] [BINDING <n>] [SET <n>] [READ_ONLY])
+#
+# Writes OUTPUT before <target> is built, and again whenever HEADER or a file that it includes changes. The
+# header is compiled with the target's include directories, definitions and options, so it has the same layout.
+# Without TARGET, the output is part of the default build.
+function(clmarshal_generate)
+    cmake_parse_arguments(PARSE_ARGV 0 arg "READ_ONLY" "TARGET;HEADER;OUTPUT;LANG;BINDING;SET" "TYPES;BUFFERS")
+    if(arg_UNPARSED_ARGUMENTS OR NOT arg_HEADER OR NOT arg_TYPES OR NOT arg_OUTPUT OR NOT "${arg_LANG}" MATCHES "^(|opencl|glsl|json)$")
+        message(FATAL_ERROR "Usage: clmarshal_generate([TARGET t] HEADER h TYPES T... OUTPUT file [LANG opencl|glsl|json])")
+    endif()
+    foreach(default LANG=opencl BINDING=0 SET=-)
+        string(REPLACE "=" ";" pair "${default}")
+        list(GET pair 0 key)
+        if(NOT DEFINED arg_${key})
+            list(GET pair 1 arg_${key})
+        endif()
+    endforeach()
+    cmake_path(ABSOLUTE_PATH arg_HEADER)
+    cmake_path(ABSOLUTE_PATH arg_OUTPUT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    cmake_path(GET arg_OUTPUT PARENT_PATH folder)
+    string(MD5 id "${arg_OUTPUT}")
+    string(SUBSTRING "clmarshal_generator_${id}" 0 28 generator)
+    list(JOIN arg_TYPES "," types)
+
+    file(CONFIGURE OUTPUT "${generator}.cpp" CONTENT
+        "#include \"@arg_HEADER@\"\n#define CLMARSHAL_TYPES @types@\n#include <clmarshal/generator_main.cpp>\n" @ONLY)
+    add_executable(${generator} EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/${generator}.cpp")
+    target_link_libraries(${generator} PRIVATE clmarshal::clmarshal)
+    if(arg_LANG STREQUAL "json")
+        find_package(nlohmann_json CONFIG REQUIRED)
+        target_link_libraries(${generator} PRIVATE nlohmann_json::nlohmann_json)
+        target_compile_definitions(${generator} PRIVATE CLMARSHAL_GENERATE_JSON)
+    endif()
+    add_custom_command(OUTPUT "${arg_OUTPUT}"
+        COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+        COMMAND ${generator} "${generator}.out" ${arg_LANG} ${arg_BINDING} ${arg_SET} $<IF:$<BOOL:${arg_READ_ONLY}>,read-only,-> ${arg_BUFFERS}
+        COMMAND "${CMAKE_COMMAND}" -E copy "${generator}.out" "${arg_OUTPUT}"
+        DEPENDS ${generator} VERBATIM)
+    # Make deletes the output of a failed rule only if the rule has changed it, so the old file stays.
+    add_custom_target(${generator}_run ALL DEPENDS "${arg_OUTPUT}")
+    if(arg_TARGET)
+        foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
+            set_property(TARGET ${generator} APPEND PROPERTY ${property} "$<TARGET_PROPERTY:${arg_TARGET},${property}>")
+        endforeach()
+        add_dependencies(${arg_TARGET} ${generator}_run)
+    endif()
+endfunction()

@@ -1,0 +1,26 @@
+# The installation is relocatable: its parts find each other by relative paths, so its folder names are fixed.
+include(CMakePackageConfigHelpers)
+
+install(DIRECTORY include/clmarshal DESTINATION include)
+install(PROGRAMS tools/clmarshal-gen DESTINATION bin)
+install(TARGETS clmarshal EXPORT clmarshal-targets)
+install(EXPORT clmarshal-targets NAMESPACE clmarshal:: DESTINATION share/cmake/clmarshal)
+write_basic_package_version_file(clmarshal-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(FILES cmake/clmarshal-config.cmake cmake/clmarshal-dependencies.cmake cmake/clmarshal-generate.cmake
+    "${PROJECT_BINARY_DIR}/clmarshal-config-version.cmake" DESTINATION share/cmake/clmarshal)
+configure_file(cmake/clmarshal.pc.in clmarshal.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/clmarshal.pc" DESTINATION share/pkgconfig)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/clmarshal)
+install(DIRECTORY docs DESTINATION share/doc/clmarshal)
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ DEB)
+    set(CPACK_STRIP_FILES ON)
+    set(CPACK_PACKAGE_CONTACT "The clmarshal maintainers")
+    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+    set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libboost1.81-dev | libboost-dev (>= 1.81), opencl-clhpp-headers, ocl-icd-opencl-dev, python3")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, nlohmann-json3-dev, g++")
+    include(CPack)
+endif()

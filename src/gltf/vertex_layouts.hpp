@@ -1,0 +1,12 @@
+#pragma once
+
+#include <clmarshal/layout/layout.hpp>
+
+#include "document.hpp"
+
+namespace clmarshal::gltf {
+
+/// The distinct ways in which the file's meshes store vertex attributes. Interleaved attributes share a layout.
+std::vector<Layout> vertex_layouts(const Document& document);
+
+}  // namespace clmarshal::gltf

@@ -1,0 +1,165 @@
+"""`clmarshal capture` on scenes that are built here, and on the folder that CLMARSHAL_MESHES names."""
+
+import json
+import math
+import os
+import pty
+import struct
+import subprocess
+import unittest
+from pathlib import Path
+
+from support import CLMARSHAL, Case, Scene
+
+CORNERS = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
+
+
+def one_triangle():
+    scene = Scene()
+    scene.node(mesh=scene.mesh(scene.accessor("f", CORNERS), indices=scene.accessor("H", [0, 1, 2])))
+    return scene
+
+
+class Results(Case):
+    def facets(self, scene, says=()):
+        """Each triangle of the STL as (normal, a, b, c)."""
+        self.call(CLMARSHAL, "capture", self.write("in.glb", scene.glb()), "-o", "out.stl", says=says)
+        stl = (self.folder / "out.stl").read_bytes()
+        self.assertEqual(len(stl), 84 + 50 * struct.unpack_from("<I", stl, 80)[0])
+        return [tuple(tuple(round(x, 5) for x in f[k : k + 3]) for k in (0, 3, 6, 9)) for f in struct.iter_unpack("<12f2x", stl[84:])]
+
+    @unittest.skipUnless(os.environ.get("CLMARSHAL_MESHES"), "no folder of meshes was given")
+    def test_public_meshes(self):
+        folder = Path(os.environ["CLMARSHAL_MESHES"])
+        everything = json.loads((folder / "expected.json").read_text())
+        self.assertEqual(set(everything), {path.name for path in folder.glob("*.gl*")})
+        for name, expected in everything.items():
+            with self.subTest(name):
+                got = json.loads(self.call(CLMARSHAL, "capture", folder / name, "--json"))
+                self.assertEqual(got["triangles"], expected["triangles"])
+                reach = max(map(abs, expected["min"] + expected["max"]))
+                for a, b in zip(got["min"] + got["max"], expected["min"] + expected["max"], strict=True):
+                    self.assertAlmostEqual(a, b, delta=reach * 2**-22)
+                # Rounding moves a corner by reach x 2^-24, against edges of about sqrt(area / triangles).
+                slack = reach * 2**-22 * math.sqrt(expected["area"] * expected["triangles"]) / 4
+                self.assertAlmostEqual(got["area"], expected["area"], delta=max(slack / 5, 1e-6 * expected["area"]))
+
+    def test_hierarchy_instancing_and_mirrors_in_file_order(self):
+        scene = one_triangle()
+        quarter_turn = [0, 0, math.sqrt(0.5), math.sqrt(0.5)]
+        scene.node(translation=[10, 0, 0], rotation=quarter_turn, children=[scene.node(False, mesh=0, scale=[2, 3, 1])])
+        scene.node(mesh=0, matrix=[-1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 5, 1])
+        moves = scene.accessor("f", [(0, 0, 1), (0, 0, 2)])
+        scene.node(mesh=0, scale=[1, 1, 2], extensions={"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": moves}}})
+        up = (0, 0, 1)
+        self.assertEqual(self.facets(scene), [
+            (up, *CORNERS), (up, (10, 0, 0), (10, 2, 0), (7, 0, 0)), (up, (0, 0, 5), (0, 1, 5), (-1, 0, 5)),
+            (up, (0, 0, 2), (1, 0, 2), (0, 1, 2)), (up, (0, 0, 4), (1, 0, 4), (0, 1, 4))])
+
+    def test_quantized_and_sparse_accessors(self):
+        scene = Scene()
+        scene.node(mesh=scene.mesh(scene.accessor("h", [(0, 0, 0), (32767, 0, 0), (0, -32768, 0)], gap=2, normalized=True)))
+        scene.node(mesh=scene.mesh(scene.accessor("B", [(0, 0, 0), (200, 0, 0), (0, 3, 0)], gap=1)))
+        sparse = {"count": 2, "indices": {"bufferView": scene.view(bytes([1, 2])), "componentType": 5121},
+                  "values": {"bufferView": scene.view(struct.pack("<6f", 4, 0, 0, 0, 5, 0))}}
+        scene.node(mesh=scene.mesh(scene.add("accessors", {"componentType": 5126, "count": 3, "type": "VEC3", "sparse": sparse})))
+        scene.node(mesh=scene.mesh(scene.accessor("f", [(7, 7, 7)] * 3, gap=16, sparse=sparse)))
+        self.assertEqual([facet[1:] for facet in self.facets(scene)], [
+            ((0, 0, 0), (1, 0, 0), (0, -1, 0)), ((0, 0, 0), (200, 0, 0), (0, 3, 0)),
+            ((0, 0, 0), (4, 0, 0), (0, 5, 0)), ((7, 7, 7), (4, 0, 0), (0, 5, 0))])
+
+    def test_what_is_left_out_is_said(self):
+        scene = one_triangle()
+        scene.json["nodes"][0].update(skin=0, translation=[9, 9, 9])
+        scene.json["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": 0}]
+        scene.node(mesh=scene.mesh(0, mode=1))
+        self.assertEqual(self.facets(scene, says=["Skinned", "Morph targets", "Points and lines"])[0][1:], tuple(CORNERS))
+
+    def test_order_holds_across_batches(self):
+        scene = Scene()
+        strip = scene.mesh(scene.accessor("f", [(k // 2, k % 2, 0) for k in range(300_002)]), mode=5)
+        small = scene.mesh(scene.accessor("f", CORNERS))
+        scene.node(mesh=strip)
+        for k in range(5000):
+            scene.node(mesh=small, translation=[0, 0, k])
+        facets = self.facets(scene)
+        self.assertEqual([facet[1] for facet in facets], [(k // 2, k % 2, 0) for k in range(300_000)] + [(0, 0, k) for k in range(5000)])
+        self.assertEqual({facet[0] for facet in facets[:300_000]}, {(0, 0, -1)})
+
+    def test_a_gltf_as_people_save_it(self):
+        scene = one_triangle()
+        self.write("my data é.bin", scene.data + b"more")
+        scene.json["buffers"] = [{"byteLength": len(scene.data), "uri": "my%20data é.bin"}]
+        scene.json["images"] = [{"uri": "absent.png"}]
+        scene.json["bufferViews"][1]["byteOffset"] = 36.0
+        path = self.write("in.gltf", "\ufeff" + json.dumps(scene.json, indent=1).replace("\n", "\r\n"))
+        self.assertEqual(json.loads(self.call(CLMARSHAL, "capture", path, "--json"))["area"], 0.5)
+
+    def test_a_terminal_gets_a_progress_bar(self):
+        ours, theirs = pty.openpty()
+        subprocess.run([CLMARSHAL, "capture", self.write("in.glb", one_triangle().glb())], stderr=theirs, stdout=subprocess.DEVNULL, check=True)
+        self.assertIn(b"] 100% of 1 triangles", os.read(ours, 4096))
+
+
+class BadInput(Case):
+    def refused(self, content, *says):
+        output = self.write("out.stl", "precious")
+        self.call(CLMARSHAL, "capture", self.write("bad.glb", content), "-o", output, status=1, says=["bad.glb", *says])
+        self.assertEqual(output.read_text(), "precious")
+        self.assertEqual({path.name for path in self.folder.iterdir()}, {"bad.glb", "out.stl"})
+
+    def test_files(self):
+        whole = one_triangle().glb()
+        self.refused(b"", "empty")
+        self.refused(b"solid cube", "not valid UTF-8 JSON")
+        for length in (10, 40, len(whole) - 1):
+            self.refused(whole[:length], "truncated")
+        self.call(CLMARSHAL, "capture", "absent.glb", status=1, says=["absent.glb", "No such file"])
+        self.call(CLMARSHAL, "capture", self.write("same.glb", whole), "-o", "same.glb", status=1, says=["also an input"])
+        self.call(CLMARSHAL, "capture", "same.glb", "-o", "absent/out.stl", status=1, says=["absent/out.stl"])
+
+    def test_properties(self):
+        for path, value, *says in [
+            ("accessors/0/count", 4, "accessors[0] ends at byte 48", "bufferViews[0]"),
+            ("accessors/0/count", 2, "meshes[0].primitives[0]", "index out of range"),
+            ("accessors/0/byteOffset", -4, "accessors[0].byteOffset must be a whole number"),
+            ("accessors/0/bufferView", 9, "accessors[0] refers to bufferViews[9]"),
+            ("accessors/0/type", "VEC2", "POSITION must be a VEC3"),
+            ("accessors/1/componentType", 5122, "accessors[1].componentType"),
+            ("bufferViews/0/byteLength", 999, "bufferViews[0] ends at byte 999"),
+            ("bufferViews/0/byteStride", 8, "byteStride is 8"),
+            ("bufferViews/0/buffer", 1, "bufferViews[0] refers to buffers[1]"),
+            ("meshes/0/primitives/0/indices", 7, "indices refers to accessors[7]"),
+            ("meshes/0/primitives/0/material", 0, "refers to materials[0]"),
+            ("meshes/0/primitives/0/mode", 0, "no triangles", "Points and lines"),
+            ("nodes/0/mesh", "0", "nodes[0].mesh must be a whole number"),
+            ("nodes/0/children", [0], "nodes[0] refers to nodes[0]", "cycle"),
+            ("nodes/0/scale", [1, 1], "nodes[0].scale has 2 numbers"),
+            ("nodes/0/scale", [1e39, 1, 1], "infinite or NaN"),
+            ("scene", 3, "scenes[3]"),
+            ("extensionsRequired", ["KHR_draco_mesh_compression"], "KHR_draco_mesh_compression"),
+            ("buffers", [{"byteLength": 42, "uri": "absent.bin"}], "buffers[0].uri", "No such file"),
+        ]:
+            with self.subTest(path=path, value=value):
+                scene = one_triangle()
+                *parents, last = path.split("/")
+                target = scene.json
+                for step in parents:
+                    target = target[int(step) if step.isdigit() else step]
+                target[last] = value
+                self.refused(scene.glb(), *says)
+
+    def test_meshopt_without_a_fallback(self):
+        scene = one_triangle()
+        scene.json.update(extensionsUsed=["EXT_meshopt_compression"], buffers=[{"byteLength": 42}, {"byteLength": 42}])
+        self.refused(scene.glb(), "EXT_meshopt_compression", "no fallback")
+
+    def test_a_small_file_that_instances_too_much(self):
+        scene = Scene()
+        mesh = scene.mesh(scene.add("accessors", {"componentType": 5126, "count": 3_000_000_000, "type": "VEC3"}))
+        for _ in range(5):
+            scene.node(mesh=mesh)
+        self.refused(scene.glb(), "nodes[4]", "more than 4294967295 triangles")
+
+
+unittest.main()

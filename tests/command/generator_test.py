@@ -1,0 +1,42 @@
+"""tools/clmarshal-gen."""
+
+import json
+import unittest
+
+from support import CLMARSHAL, ROOT, Case
+
+GENERATOR = ROOT / "tools/clmarshal-gen"
+
+
+class Generator(Case):
+    def setUp(self):
+        super().setUp()
+        self.write("more headers/real.hpp", "using real = float;")
+        self.header = self.write("my types.hpp", """
+            #include <clmarshal/reflect/types.hpp>
+            #include "real.hpp"
+            namespace mesh { struct Vertex { clmarshal::vec3 position, normal; real materialIndex; }; }""")
+
+    def generate(self, *words, **checks):
+        return self.call(GENERATOR, self.header, "-I", "more headers", *words, **checks)
+
+    def test_it_writes_what_the_command_does_and_knows_when_that_is_stale(self):
+        self.generate("mesh::Vertex", "-o", "v.cl", env={"CXX": "clang++ -O0", "OCL_ICD_VENDORS": str(self.folder)})
+        expected = self.call(CLMARSHAL, "gen", ROOT / "examples/vertex.json")
+        self.assertEqual((self.folder / "v.cl").read_text(), expected)
+        self.generate("mesh::Vertex", "-o", "v.cl", "--check")
+        self.write("more headers/real.hpp", "using real = int;")
+        self.generate("mesh::Vertex", "-o", "v.cl", "--check", status=1, says=["stale"])
+        self.generate("mesh::Missing", "-o", "v.cl", status=1, says=["cannot reflect mesh::Missing"])
+        self.generate("mesh::Vertex", "-o", "v.cl", status=1, says=["absent-compiler"], env={"CXX": "absent-compiler"})
+        self.assertEqual((self.folder / "v.cl").read_text(), expected)
+
+    def test_other_languages(self):
+        self.assertEqual([field["offset"] for field in json.loads(self.generate("mesh::Vertex", "--lang", "json"))["fields"]], [0, 12, 24])
+        self.assertIn("binding = 2) readonly buffer vertices_block", self.generate("mesh::Vertex", "--lang", "glsl", "--buffer", "vertices", "--binding", "2", "--read-only"))
+
+    def test_a_type_name_is_never_code(self):
+        self.generate("int>(); system(\"true\"); f<int", status=2, says=["not a type name"])
+
+
+unittest.main()

@@ -1,0 +1,151 @@
+// Vertex arrays, buffers and counters on a real GL driver.
+#include "shader_api.hpp"
+#include "support/device.hpp"
+// After the loader.
+#include <clmarshal/gl_sharing.hpp>
+
+namespace gl_test {
+
+using cm::detail::GlBuffer;
+
+class Gl : public OnDevice {
+protected:
+    void SetUp() override { support::start_gl(); }
+    void TearDown() override { EXPECT_EQ(glGetError(), GL_NO_ERROR); }
+
+    static Bytes read(GLuint buffer) {
+        Bytes bytes(cm::detail::gl_buffer_size(buffer));
+        cm::detail::read_gl_buffer(buffer, 0, bytes);
+        return bytes;
+    }
+
+    /// What vertex fetch makes of the records, as four components each of `scalar`.
+    static Bytes fetch(const cm::Layout& layout, const Bytes& records, const std::string& type, std::size_t component_bytes) {
+        const std::size_t count = records.size() / layout.stride;
+        const GlBuffer vertices(records);
+        const GlBuffer captured{Bytes(4 * component_bytes * count)};
+        const GLuint array = support::make_vertex_array();
+        cm::gl::set_vertex_array(array, vertices, layout);
+        support::draw_offscreen(1, 1);
+        glUseProgram(support::link_program({{GL_VERTEX_SHADER, text("#version 430\nlayout(location = 0) in $0 a; flat out $0 b; void main() { b = a; }", type)}}, "b"));
+        glBindVertexArray(array);
+        glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, captured);
+        glEnable(GL_RASTERIZER_DISCARD);
+        glBeginTransformFeedback(GL_POINTS);
+        glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(count));
+        glEndTransformFeedback();
+        glDisable(GL_RASTERIZER_DISCARD);
+        return read(captured);
+    }
+};
+
+TEST_F(Gl, VertexFetchAgreesWithOurDecodingOfEveryFormat) {
+    std::size_t judged = 0;
+    for (const cm::Format format : cm::all_formats()) {
+        // GL does not unfold octahedral vectors or know booleans; it fetches their codes as other formats.
+        if (format->gl_type == 0 || format->encoding == cm::Encoding::octahedral || format->encoding == cm::Encoding::boolean) continue;
+        const cm::Layout layout = cm::element_layout(format);
+        const cm::detail::Probe probe(layout);
+        const std::size_t size = format->scalar == cm::Scalar::f64 ? 8 : 4;
+        const Bytes fetched = fetch(layout, probe.readable(), cm::detail::Dialect(cm::detail::Language::glsl).type(format), size);
+        for (std::size_t k = 0; k < probe.records() * format->components; ++k) {
+            const std::uint64_t ours = cm::detail::decode(format, &probe.readable()[k / format->components * format->size])[k % format->components];
+            if (format->scalar == cm::Scalar::f32) {
+                const float value = cm::detail::float_of(static_cast<std::uint32_t>(ours));
+                ASSERT_NEAR(peek<float>(fetched, 4 * k), value, 1e-5F * std::fabs(value)) << format->name;
+            } else {
+                ASSERT_EQ(std::memcmp(&fetched[size * k], &ours, size), 0) << format->name;
+            }
+        }
+        ++judged;
+    }
+    EXPECT_EQ(judged, 100);
+}
+
+TEST_F(Gl, EveryFormatSurvivesATripThroughAVertexArray) {
+    const GlBuffer buffer{Bytes(256)};
+    for (const cm::Format format : cm::all_formats()) {
+        if (format->gl_type == 0 || format->encoding == cm::Encoding::octahedral || format->encoding == cm::Encoding::boolean) continue;
+        const cm::Layout layout = LayoutBuilder("Vertex").field("first", "uint8").field("second", format).build();
+        const GLuint array = support::make_vertex_array();
+        cm::gl::set_vertex_array(array, buffer, layout, {.byte_offset = 64});
+        const cm::gl::VertexArray found = cm::gl::read_vertex_array(array, {"first", "second"});
+        ASSERT_EQ(found.streams.size(), 1);
+        EXPECT_EQ(cm::detail::signature(found.streams[0].layout), cm::detail::signature(layout));
+        EXPECT_EQ(found.streams[0].byte_offset, 64);
+    }
+    EXPECT_REFUSED(cm::gl::attributes(cm::layout_of<std::int64_t>()), "GL has no vertex attribute");
+    EXPECT_REFUSED(cm::gl::set_vertex_array<Vertex>(support::make_vertex_array(), buffer, {.first_location = 1000}), "needs location 1002");
+}
+
+TEST_F(Gl, OldStylePointersAreSortedIntoStreams) {
+    const GLuint array = support::make_vertex_array();
+    const GlBuffer buffer{Bytes(4000)};
+    glBindVertexArray(array);
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    const auto point = [](GLuint location, GLint size, GLenum type, GLsizei stride, std::size_t offset) {
+        glEnableVertexAttribArray(location);
+        glVertexAttribPointer(location, size, type, GL_TRUE, stride, reinterpret_cast<void*>(offset));  // NOLINT(performance-no-int-to-ptr)
+    };
+    point(0, 4, GL_UNSIGNED_BYTE, 16, 12);
+    point(1, 3, GL_FLOAT, 16, 0);
+    point(3, 2, GL_SHORT, 0, 3000);
+    glBindVertexArray(0);
+    const cm::gl::VertexArray found = cm::gl::read_vertex_array(array, {"color", "position"});
+    ASSERT_EQ(found.streams.size(), 2);
+    EXPECT_EQ(cm::detail::signature(found.streams[0].layout), "Vertex{attribute3:snorm16x2@0;}4");
+    EXPECT_EQ(found.streams[0].byte_offset, 3000);
+    EXPECT_EQ(cm::detail::signature(found.streams[1].layout), "Vertex1{position:float32x3@0;color:unorm8x4@12;}16");
+    EXPECT_EQ(cm::detail::gl_integer(GL_VERTEX_ARRAY_BINDING), 0);
+}
+
+TEST_F(Gl, ALentBufferComesBackChanged) {
+    Bytes bytes(4 + 2 * sizeof(Vertex) + 5, dirt);
+    GLuint buffer = 0;
+    glCreateBuffers(1, &buffer);
+    glNamedBufferStorage(buffer, static_cast<GLsizeiptr>(bytes.size()), bytes.data(), 0);  // glBufferSubData would fail on this
+    const cm::Transform<Vertex> number(context, "out.materialIndex = index + 1;");
+    for (const cm::gl::Access access : {cm::gl::Access::read, cm::gl::Access::read_write}) {
+        EXPECT_EQ(read(buffer), bytes);
+        const cm::gl::Lent<Vertex> lent(queue, buffer, access, 4);
+        EXPECT_FALSE(lent.shared());
+        number(queue, lent.stream(), lent.stream());
+    }
+    poke(bytes, 4, std::array<Vertex, 2>{{{{}, {}, 1}, {{}, {}, 2}}});
+    EXPECT_EQ(read(buffer), bytes);
+    EXPECT_REFUSED(cm::gl::Lent<Vertex>(queue, buffer, cm::gl::Access::read, 4, 3), "3 records need 84 bytes");
+    EXPECT_REFUSED(cm::gl::Lent<Vertex>(queue, 98765), "not a buffer");
+}
+
+TEST_F(Gl, APartialLastWordIsRefused) {
+    EXPECT_REFUSED(cm::gl::bind_storage(0, GlBuffer(Bytes(15)), cm::layout_of<cm::u8vec3>(), 5), "need 16 bytes", "has 15");
+    EXPECT_NO_THROW(cm::gl::bind_storage(0, GlBuffer(Bytes(16)), cm::layout_of<cm::u8vec3>(), 5));
+}
+
+TEST_F(Gl, TheSelfTestIsOneCallAndKeepsBindings) {
+    const GlBuffer own{Bytes(64)};
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 1, own, 0, 32);
+    EXPECT_PASSED((cm::gl::self_test<Vertex, Voxel, QuantBlock, cm::mat3>()));
+    GLint size = 0;
+    glGetIntegeri_v(GL_SHADER_STORAGE_BUFFER_SIZE, 1, &size);
+    EXPECT_EQ(size, 32);
+}
+
+TEST_F(Gl, AtomicCountersLieWhereTheStructHasThem) {
+    struct Counters {
+        cm::atomic_u32 a[2];
+        cm::atomic_u32 b;
+    };
+    const GlBuffer buffer{Bytes(16)};
+    glBindBufferBase(GL_ATOMIC_COUNTER_BUFFER, 0, buffer);
+    run_shader(Api::gl, "#version 430\n" + cm::glsl_counters({{cm::layout_of<Counters>(), "c", 0, 4}}, cm::gl::counter_limits()) + R"(
+        layout(local_size_x = 10) in;
+        void main() {
+            if (gl_LocalInvocationID.x == 0u) atomicCounterIncrement(c_a[0]);
+            if (gl_LocalInvocationID.x < 4u) atomicCounterIncrement(c_a[1]);
+            atomicCounterIncrement(c_b);
+        })", {}, 100);
+    EXPECT_EQ(peek<cm::uvec4>(read(buffer), 0), (cm::uvec4{0, 100, 400, 1000}));
+}
+
+}  // namespace gl_test

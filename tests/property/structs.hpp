@@ -1,0 +1,28 @@
+// What make_structs.py's random structs are checked for.
+#pragma once
+
+#include "promises.hpp"
+
+class Structs : public Promises {
+protected:
+    struct Expected {
+        const char* name;
+        std::size_t offset;
+        std::string format;  ///< with array lengths; empty for a nested struct
+    };
+
+    void SetUp() override { support::start_gl(); }
+
+    void check(const cm::Layout& layout, const char* name, std::size_t size, std::size_t alignment, const std::vector<Expected>& fields) {
+        SCOPED_TRACE(cm::detail::signature(layout));
+        EXPECT_EQ(std::tuple(layout.name, layout.stride, layout.alignment, layout.fields.size()), std::tuple(name, size, alignment, fields.size()));
+        for (const Expected& expected : fields) {
+            const cm::Field& field = layout.field(expected.name);
+            EXPECT_EQ(field.offset, expected.offset) << expected.name;
+            EXPECT_EQ(field.format ? cm::detail::describe_leaf({{&field}, 0, field.dimensions}) : "", expected.format);
+        }
+        expect_host_agrees_with_reference(layout);
+        EXPECT_PASSED(cm::self_test(context, device, layout));
+        EXPECT_PASSED(cm::gl::self_test(layout));
+    }
+};
