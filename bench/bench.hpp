@@ -3,6 +3,7 @@
 #pragma once
 
 #include <clmarshal/clmarshal.hpp>
+#include <clmarshal/convert.hpp>
 #include <functional>
 
 namespace bench {
@@ -26,6 +27,7 @@ struct Gpu {
 
 Settings& settings();
 Gpu& gpu();
+void finish_gl();
 
 struct Vertex {
     cm::vec3 position;
@@ -50,6 +52,7 @@ struct Result {
 enum class Clock : std::uint8_t {
     queued,  ///< several calls are enqueued before one wait, as in a pipeline
     waited,  ///< each call is waited for
+    gl,      ///< as `queued`, with glFinish
     host,
 };
 
@@ -57,7 +60,8 @@ enum class Clock : std::uint8_t {
 Result race(Clock clock, double bytes, const std::vector<Contender>& contenders);
 
 /// Registers a case for each record count, cut to what fits.
-void add_case(const std::string& name, std::size_t stride, const std::function<Result(std::size_t count)>& run);
+void add_case(const std::string& name, std::size_t stride,
+              const std::function<Result(std::size_t count)>& run);
 
 inline void expect(bool right, const std::string& what) {
     if (!right) throw cm::Error("wrong result: " + what);
@@ -67,18 +71,21 @@ inline void expect(bool right, const std::string& what) {
 Contender copy_baseline(const cm::DynamicStream& from, const cm::DynamicStream& to, double bytes);
 
 /// A hand-written kernel, in groups of 256, with its buffers bound and `count` as its last argument.
-Contender hand_written(const std::string& name, const std::string& source, const std::vector<cl::Buffer>& buffers, std::size_t count);
+Contender hand_written(const std::string& name, const std::string& source,
+                       const std::vector<cl::Buffer>& buffers, std::size_t count);
 
 /// Noise in which each aligned word, read as a float, lies in [0, 1).
 cm::DynamicStream noise(const cm::Layout& layout, std::size_t count);
 
 std::function<void()> compute_transform(const cm::DynamicStream& in, const cm::DynamicStream& out);
-std::function<void()> compute_copy_if(const cm::DynamicStream& in, const cm::DynamicStream& out, float below, std::size_t& kept);
+std::function<void()> compute_copy_if(const cm::DynamicStream& in, const cm::DynamicStream& out, float below,
+                                      std::size_t& kept);
 
 void add_record_cases();
 void add_filter_cases();
 void add_capture_cases();
 void add_transfer_cases();
+void add_glsl_cases();
 void add_host_cases();
 
 }  // namespace bench

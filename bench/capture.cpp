@@ -40,7 +40,8 @@ Result race_capture(bool shuffled, std::size_t count) {
     std::vector<cm::uvec3> triples(count);
     for (std::size_t t = 0; t < count; ++t) {
         const std::uint32_t* cell = &place[t / 2];
-        triples[t] = t % 2 == 0 ? cm::uvec3{cell[0], cell[1], cell[width]} : cm::uvec3{cell[1], cell[width + 1], cell[width]};
+        triples[t] = t % 2 == 0 ? cm::uvec3{cell[0], cell[1], cell[width]}
+                                : cm::uvec3{cell[1], cell[width + 1], cell[width]};
     }
     const cm::Stream<cm::uvec3> indices(gpu().queue, triples);
     const cm::DynamicStream vertices = noise(cm::layout_of<Vertex>(), vertex_count);
@@ -50,28 +51,34 @@ Result race_capture(bool shuffled, std::size_t count) {
     const cm::mat4 world{{{2, 0, 0, 0}, {0, 4, 0, 0}, {0, 0, 1, 0}, {1, 2, 3, 1}}};
     const cm::Capture capture(gpu().context, vertices.layout());
     const Contender ours{"ours", [&] {
-        counter.reset(gpu().queue);
-        capture.append(gpu().queue, {count, world, &indices, &vertices}, out, counter);
-    }};
+                             counter.reset(gpu().queue);
+                             capture.append(gpu().queue, {count, world, &indices, &vertices}, out, counter);
+                         }};
     const cm::Stream<cm::mat4> matrix(gpu().queue, std::span(&world, 1));
-    const Contender kernel = hand_written("", by_hand_source, {matrix.buffer(), indices.buffer(), vertices.buffer(), out.buffer(), counter.buffer()}, count);
+    const Contender kernel = hand_written(
+        "", by_hand_source,
+        {matrix.buffer(), indices.buffer(), vertices.buffer(), out.buffer(), counter.buffer()}, count);
     const Contender theirs{"by_hand", [&] {
-        counter.reset(gpu().queue);
-        kernel.run();
-    }};
+                               counter.reset(gpu().queue);
+                               kernel.run();
+                           }};
     ours.run();
     expect(counter.read(gpu().queue) == cm::AppendCount{count, 0, 0}, "the number of triangles");
     const std::uint64_t checksum = unordered_checksum(out);
     theirs.run();
     expect(checksum == unordered_checksum(out), "the triangles");
-    return race(count <= 10'000 ? Clock::waited : Clock::queued, static_cast<double>(indices.size_bytes() + vertices.size_bytes() + out.size_bytes()), {ours, theirs});
+    return race(count <= 10'000 ? Clock::waited : Clock::queued,
+                static_cast<double>(indices.size_bytes() + vertices.size_bytes() + out.size_bytes()),
+                {ours, theirs});
 }
 
 }  // namespace
 
 void add_capture_cases() {
-    add_case("capture/grid", sizeof(cm::Triangle), [](std::size_t count) { return race_capture(false, count); });
-    add_case("capture/shuffled", sizeof(cm::Triangle), [](std::size_t count) { return race_capture(true, count); });
+    add_case("capture/grid", sizeof(cm::Triangle),
+             [](std::size_t count) { return race_capture(false, count); });
+    add_case("capture/shuffled", sizeof(cm::Triangle),
+             [](std::size_t count) { return race_capture(true, count); });
 }
 
 }  // namespace bench

@@ -27,14 +27,17 @@ double seconds_per_call(Clock clock, const Contender& contender, std::size_t cal
         if (clock == Clock::waited) gpu().queue.finish();
     }
     if (clock == Clock::queued) gpu().queue.finish();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / static_cast<double>(calls);
+    if (clock == Clock::gl) finish_gl();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
+           static_cast<double>(calls);
 }
 
 /// One line for each case: our time and bandwidth, then the speed-up over each baseline.
 class TableReporter : public benchmark::BenchmarkReporter {
 public:
     bool ReportContext(const Context& /*context*/) override {
-        std::printf("%s\n%-44s %11s %8s   times as fast as\n", cm::device_traits(gpu().device).name.c_str(), "case/records", "us", "GB/s");
+        std::printf("%s\n%-44s %11s %8s   times as fast as\n", cm::device_traits(gpu().device).name.c_str(),
+                    "case/records", "us", "GB/s");
         return true;
     }
 
@@ -72,50 +75,61 @@ Result race(Clock clock, double bytes, const std::vector<Contender>& contenders)
     std::vector<std::size_t> calls;
     for (const Contender& contender : contenders) {
         seconds_per_call(clock, contender, 1);  // drivers finish compiling at the first launch
-        calls.push_back(std::clamp<std::size_t>(static_cast<std::size_t>(turn_seconds / seconds_per_call(clock, contender, 1)), 1, 2000));
+        calls.push_back(std::clamp<std::size_t>(
+            static_cast<std::size_t>(turn_seconds / seconds_per_call(clock, contender, 1)), 1, 2000));
     }
     std::vector<std::vector<double>> times(contenders.size());
     for (std::size_t round = 0; round < rounds; ++round) {
-        for (std::size_t c = contenders.size(); c-- > 0;) times[c].push_back(seconds_per_call(clock, contenders[c], calls[c]) * contenders[c].scale);
+        for (std::size_t c = contenders.size(); c-- > 0;)
+            times[c].push_back(seconds_per_call(clock, contenders[c], calls[c]) * contenders[c].scale);
     }
     for (std::vector<double>& own : times) std::sort(own.begin(), own.end());
     Result result{times[0][rounds / 2], bytes, {}};
-    for (std::size_t c = 1; c < contenders.size(); ++c) result.speedups.emplace_back(contenders[c].name, times[c][rounds / 2] / result.seconds);
+    for (std::size_t c = 1; c < contenders.size(); ++c)
+        result.speedups.emplace_back(contenders[c].name, times[c][rounds / 2] / result.seconds);
     return result;
 }
 
 void add_case(const std::string& name, std::size_t stride, const std::function<Result(std::size_t)>& run) {
-    const std::size_t most = std::min(settings().most_bytes, cm::device_traits(gpu().device).max_allocation) / stride;
+    const std::size_t most =
+        std::min(settings().most_bytes, cm::device_traits(gpu().device).max_allocation) / stride;
     std::set<std::size_t> counts;
     for (const std::size_t count : settings().counts) counts.insert(std::min(count, most));
     for (const std::size_t count : counts) {
-        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns the case
-        benchmark::RegisterBenchmark(text("$0/$1", name, count).c_str(), [=](benchmark::State& state) {
-            while (state.KeepRunning()) {
-                try {
-                    const Result result = run(count);
-                    state.SetIterationTime(result.seconds);
-                    state.counters["GB/s"] = result.bytes / result.seconds / 1e9;
-                    for (const auto& [baseline, speedup] : result.speedups) state.counters[baseline] = speedup;
-                } catch (const std::exception& error) {
-                    state.SetLabel(error.what());
-                }
-            }
-        })->Iterations(1)->UseManualTime();
+        benchmark::RegisterBenchmark(text("$0/$1", name, count).c_str(),
+                                     [=](benchmark::State& state) {
+                                         while (state.KeepRunning()) {
+                                             try {
+                                                 const Result result = run(count);
+                                                 state.SetIterationTime(result.seconds);
+                                                 state.counters["GB/s"] = result.bytes / result.seconds / 1e9;
+                                                 for (const auto& [baseline, speedup] : result.speedups)
+                                                     state.counters[baseline] = speedup;
+                                             } catch (const std::exception& error) {
+                                                 state.SetLabel(error.what());
+                                             }
+                                         }
+                                     })
+            ->Iterations(1)
+            ->UseManualTime();
     }
 }
 
 Contender copy_baseline(const cm::DynamicStream& from, const cm::DynamicStream& to, double bytes) {
     const std::size_t size = std::min(from.size_bytes(), to.size_bytes());
-    return {"copy", [=] { gpu().queue.enqueueCopyBuffer(from.buffer(), to.buffer(), 0, 0, size); }, bytes / (2 * static_cast<double>(size))};
+    return {"copy", [=] { gpu().queue.enqueueCopyBuffer(from.buffer(), to.buffer(), 0, 0, size); },
+            bytes / (2 * static_cast<double>(size))};
 }
 
-Contender hand_written(const std::string& name, const std::string& source, const std::vector<cl::Buffer>& buffers, std::size_t count) {
+Contender hand_written(const std::string& name, const std::string& source,
+                       const std::vector<cl::Buffer>& buffers, std::size_t count) {
     const cl::Kernel kernel = cached_kernel(source);
     cm::detail::Launch launch(kernel);
     for (const cl::Buffer& buffer : buffers) launch.buffer(buffer());
     launch.u64(count);
-    return {name, [kernel, launch, count] { launch.enqueue(gpu().queue(), cm::detail::divide_up(count, 256), 256); }};
+    return {name, [kernel, launch, count] {
+                launch.enqueue(gpu().queue(), cm::detail::divide_up(count, 256), 256);
+            }};
 }
 
 cm::DynamicStream noise(const cm::Layout& layout, std::size_t count) {
@@ -126,7 +140,9 @@ cm::DynamicStream noise(const cm::Layout& layout, std::size_t count) {
             ulong z = (i + 1) * 0x9E3779B97F4A7C15UL;
             z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9UL;
             if (i < count) words[i] = (float)(uint)(((z ^ z >> 27) * 0x94D049BB133111EBUL) >> 40) * 0x1p-24f;
-        })", {stream.buffer()}, std::max<std::size_t>(stream.size_bytes() / 4, 1)).run();
+        })",
+                 {stream.buffer()}, std::max<std::size_t>(stream.size_bytes() / 4, 1))
+        .run();
     return stream;
 }
 
@@ -135,9 +151,12 @@ cm::DynamicStream noise(const cm::Layout& layout, std::size_t count) {
 int main(int argc, char** argv) try {
     using namespace bench;
     benchmark::Initialize(&argc, argv);
-    CLI::App app("Times clmarshal beside its baselines. Google Benchmark's flags work too: --benchmark_filter=^transform");
+    CLI::App app(
+        "Times clmarshal beside its baselines. Google Benchmark's flags work too: "
+        "--benchmark_filter=^transform");
     app.add_option("--records", settings().counts, "Record counts")->delimiter(',');
-    app.add_option("--most-bytes", settings().most_bytes, "Cut longer streams to this")->transform(CLI::AsSizeValue(false));
+    app.add_option("--most-bytes", settings().most_bytes, "Cut longer streams to this")
+        ->transform(CLI::AsSizeValue(false));
     app.add_option("--seed", settings().seed, "Seed of the random layouts");
     app.add_option("--random-layouts", settings().random_layouts, "How many to draw");
     CLI11_PARSE(app, argc, argv);
@@ -145,6 +164,7 @@ int main(int argc, char** argv) try {
     add_filter_cases();
     add_capture_cases();
     add_transfer_cases();
+    add_glsl_cases();
     add_host_cases();
     TableReporter reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter);

@@ -14,8 +14,10 @@ int main() try {
     support::start_gl();
     cm::gl::self_test(byte).throw_if_failed();
 
-    const GLuint buffer = support::make_gl_buffer(std::vector<std::byte>(cm::glsl_buffer_size(byte, side * side)));
-    glUseProgram(support::link_program({{GL_COMPUTE_SHADER, "#version 430\n" + cm::glsl_source(byte, {.buffer = "pixels"}) + R"(
+    const GLuint buffer =
+        support::make_gl_buffer(std::vector<std::byte>(cm::glsl_buffer_size(byte, side * side)));
+    glUseProgram(support::link_program(
+        {{GL_COMPUTE_SHADER, "#version 430\n" + cm::glsl_source(byte, {.buffer = "pixels"}) + R"(
         layout(local_size_x = 15, local_size_y = 15) in;
         void main() {
             uvec2 p = gl_GlobalInvocationID.xy;
@@ -28,7 +30,8 @@ int main() try {
     const cl::Context context(device);
     const cl::CommandQueue queue(context, device);
     const cl::Kernel histogram(cm::build(context, byte, R"(
-        kernel void histogram(global const uchar* pixels, global uint* bins) { atomic_inc(bins + pixels[get_global_id(0)]); })"), "histogram");
+        kernel void histogram(global const uchar* pixels, global uint* bins) { atomic_inc(bins + pixels[get_global_id(0)]); })"),
+                               "histogram");
     const cm::gl::Lent<std::uint8_t> pixels(queue, buffer, cm::gl::Access::read, 0, side * side);
     const cm::Stream<std::uint32_t> bins(queue, 256);
     cm::set_arguments(histogram, pixels.stream(), bins);

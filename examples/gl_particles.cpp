@@ -30,7 +30,8 @@ std::vector<Particle> make_fountain(std::size_t count) {
     for (Particle& particle : particles) {
         const float angle = unit(random) - 0.5F;
         const float speed = 0.6F + 1.6F * unit(random);
-        particle = {{0, -0.9F, 0}, {speed * std::sin(angle), speed * std::cos(angle), 0}, {0.0F, 0.0F, 0.0F, 1.0F}};
+        particle = {
+            {0, -0.9F, 0}, {speed * std::sin(angle), speed * std::cos(angle), 0}, {0.0F, 0.0F, 0.0F, 1.0F}};
     }
     return particles;
 }
@@ -54,16 +55,18 @@ int main(int argc, char** argv) try {
     {
         const cm::gl::Lent<Particle> lent(queue, buffer);
         const cm::Stream<Particle> particles = lent.stream();
-        for (int frame = 0; frame < 50; ++frame) move(queue, particles, particles, Step{{0, -1.4F, 0}, 0.04F});
+        for (int frame = 0; frame < 50; ++frame)
+            move(queue, particles, particles, Step{{0, -1.4F, 0}, 0.04F});
     }
 
     support::draw_offscreen(side, side);
-    glUseProgram(support::link_program({{GL_VERTEX_SHADER, R"(#version 430
+    glUseProgram(support::link_program(
+        {{GL_VERTEX_SHADER, R"(#version 430
         layout(location = 0) in vec3 position;
         layout(location = 2) in vec4 color;
         out vec4 tint;
         void main() { gl_Position = vec4(position.x * 0.5, position.yz, 1); tint = color; })"},
-        {GL_FRAGMENT_SHADER, "#version 430\nin vec4 tint; out vec4 pixel; void main() { pixel = tint; }"}}));
+         {GL_FRAGMENT_SHADER, "#version 430\nin vec4 tint; out vec4 pixel; void main() { pixel = tint; }"}}));
     glClearColor(0, 0, 0, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     glBindVertexArray(array);
@@ -73,9 +76,11 @@ int main(int argc, char** argv) try {
     glReadPixels(0, 0, side, side, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
     const char* path = argc > 1 ? argv[1] : "particles.png";
     stbi_flip_vertically_on_write(1);
-    if (stbi_write_png(path, side, side, 4, pixels.data(), 4 * side) == 0) throw std::runtime_error("Cannot write the picture.");
+    if (stbi_write_png(path, side, side, 4, pixels.data(), 4 * side) == 0)
+        throw std::runtime_error("Cannot write the picture.");
     // All particles start in one pixel, so many lit ones show that the kernel's work reached GL.
-    const auto lit = std::count_if(pixels.begin(), pixels.end(), [](cm::u8vec4 pixel) { return pixel.z == 255; });
+    const auto lit =
+        std::count_if(pixels.begin(), pixels.end(), [](cm::u8vec4 pixel) { return pixel.z == 255; });
     std::cout << path << ": " << lit << " pixels lit\n";
     return lit > 10000 ? 0 : 1;
 } catch (const std::exception& error) {

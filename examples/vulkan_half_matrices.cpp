@@ -39,7 +39,8 @@ int main() try {
     // With multiples of 1/4 from -1 to 1, every partial sum is exact in fp16, so the results must be equal.
     std::mt19937 random(1);
     std::array<std::vector<float>, 2> factors{std::vector<float>(n * n), std::vector<float>(n * n)};
-    std::array<std::vector<std::byte>, 3> bytes{{{}, {}, std::vector<std::byte>(cm::glsl_buffer_size(half, n * n))}};
+    std::array<std::vector<std::byte>, 3> bytes{
+        {{}, {}, std::vector<std::byte>(cm::glsl_buffer_size(half, n * n))}};
     for (std::size_t m = 0; m < 2; ++m) {
         for (float& value : factors[m]) value = static_cast<float>(random() % 9) / 4 - 1;
         bytes[m] = cm::convert(cm::layout_of<float>(), std::as_bytes(std::span(factors[m])), half);

@@ -40,7 +40,8 @@ public:
                 u[c] = double{p[3 + c]} - double{p[c]};
                 v[c] = double{p[6 + c]} - double{p[c]};
             }
-            const std::array<double, 3> cross{u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]};
+            const std::array<double, 3> cross{u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2],
+                                              u[0] * v[1] - u[1] * v[0]};
             const double length = std::sqrt(cross[0] * cross[0] + cross[1] * cross[1] + cross[2] * cross[2]);
             twice_area += length;
             if (facet == nullptr) continue;
@@ -90,7 +91,9 @@ public:
     void show(std::size_t done) const {
         constexpr std::size_t width = 30;
         if (!on_terminal_) return;
-        std::cerr << detail::text("\r[$0] $1% of $2 triangles", detail::pad_right(std::string(width * done / total_, '#'), width), 100 * done / total_, total_);
+        std::cerr << detail::text("\r[$0] $1% of $2 triangles",
+                                  detail::pad_right(std::string(width * done / total_, '#'), width),
+                                  100 * done / total_, total_);
     }
 
 private:
@@ -103,15 +106,17 @@ nlohmann::ordered_json capture_file(const CaptureOptions& options) {
     const gltf::Document document(file.bytes(), options.mesh.parent_path());
     const gltf::Scene scene = gltf::read_scene(document);
     require_different(options.mesh, options.output);
-    for (const std::filesystem::path& buffer : document.buffer_files()) require_different(buffer, options.output);
+    for (const std::filesystem::path& buffer : document.buffer_files())
+        require_different(buffer, options.output);
     for (const std::string& note : scene.notes) std::cerr << "clmarshal: note: " << note << '\n';
 
     TriangleSink sink(options.output, scene.triangles);
     const ProgressBar progress(scene.triangles);
-    capture_scene(options.device.empty() ? default_device() : find_devices(options.device).front(), document, scene, [&](std::span<const Triangle> batch) {
-        sink.add(batch);
-        progress.show(sink.count());
-    });
+    capture_scene(options.device.empty() ? default_device() : find_devices(options.device).front(), document,
+                  scene, [&](std::span<const Triangle> batch) {
+                      sink.add(batch);
+                      progress.show(sink.count());
+                  });
     nlohmann::ordered_json result = sink.finish();
     result["notes"] = scene.notes;
     return result;

@@ -12,17 +12,26 @@ using detail::text;
 using Json = nlohmann::ordered_json;
 
 Json describe(const DeviceTraits& traits) {
-    return {{"name", traits.name}, {"platform", traits.platform}, {"driver", traits.driver}, {"gpu", traits.gpu},
-            {"little_endian", traits.little_endian}, {"address_bits", traits.address_bits}, {"fp64", traits.fp64},
-            {"gl_sharing", traits.gl_sharing}, {"base_alignment", traits.base_alignment},
-            {"max_constant_buffer", traits.max_constant_buffer}, {"max_allocation", traits.max_allocation}};
+    return {{"name", traits.name},
+            {"platform", traits.platform},
+            {"driver", traits.driver},
+            {"gpu", traits.gpu},
+            {"little_endian", traits.little_endian},
+            {"address_bits", traits.address_bits},
+            {"fp64", traits.fp64},
+            {"gl_sharing", traits.gl_sharing},
+            {"base_alignment", traits.base_alignment},
+            {"max_constant_buffer", traits.max_constant_buffer},
+            {"max_allocation", traits.max_allocation}};
 }
 
 void print_traits(const DeviceTraits& traits, std::string_view mark) {
-    std::cout << text("$0$1\n  $2, $3\n  $4, $5-endian, $6-bit addresses, $7 fp64\n"
-                      "  buffers aligned to $8 bytes, $9 bytes of constant memory\n", traits.name, mark, traits.platform, traits.driver,
-                      traits.gpu ? "GPU" : "not a GPU", traits.little_endian ? "little" : "big", traits.address_bits, traits.fp64 ? "has" : "no",
-                      traits.base_alignment, traits.max_constant_buffer);
+    std::cout << text(
+        "$0$1\n  $2, $3\n  $4, $5-endian, $6-bit addresses, $7 fp64\n"
+        "  buffers aligned to $8 bytes, $9 bytes of constant memory\n",
+        traits.name, mark, traits.platform, traits.driver, traits.gpu ? "GPU" : "not a GPU",
+        traits.little_endian ? "little" : "big", traits.address_bits, traits.fp64 ? "has" : "no",
+        traits.base_alignment, traits.max_constant_buffer);
 }
 
 struct Vertex {
@@ -39,10 +48,21 @@ struct Case {
 
 /// Every format, a family to a record, and two records that test packing.
 std::vector<Case> standard_cases() {
-    const Layout part = LayoutBuilder("Part").alignment(1).field("tag", "uint8").field("weight", "float16").build();
+    const Layout part =
+        LayoutBuilder("Part").alignment(1).field("tag", "uint8").field("weight", "float16").build();
     std::vector<Case> cases{{layout_of<Vertex>(), {}},
-                            {LayoutBuilder("Packed").alignment(1).field("flag", "bool8").field("value", "float32").field("id", "sint64")
-                                 .field("parts", part).array(2).field("bytes", "uint8").array(19).stride(41).build(), {}}};
+                            {LayoutBuilder("Packed")
+                                 .alignment(1)
+                                 .field("flag", "bool8")
+                                 .field("value", "float32")
+                                 .field("id", "sint64")
+                                 .field("parts", part)
+                                 .array(2)
+                                 .field("bytes", "uint8")
+                                 .array(19)
+                                 .stride(41)
+                                 .build(),
+                             {}}};
     std::map<std::string, std::vector<Format>> families;
     for (const Format format : all_formats()) {
         const std::string& name = format->name;
@@ -64,21 +84,30 @@ std::vector<Case> standard_cases() {
 /// Doubles are optional, so a device without them fails only a layout that the user asked for.
 Json test_device(const cl::Device& device, const std::vector<Case>& cases, const SelftestOptions& options) {
     const DeviceTraits traits = device_traits(device);
-    const auto skipped = [&](const Layout& layout) { return options.layouts.empty() && !traits.fp64 && detail::first_field(layout, detail::needs_fp64); };
+    const auto skipped = [&](const Layout& layout) {
+        return options.layouts.empty() && !traits.fp64 && detail::first_field(layout, detail::needs_fp64);
+    };
     std::vector<Layout> layouts;
     for (const Case& one : cases) {
         if (!skipped(one.layout)) layouts.push_back(one.layout);
     }
-    const Report report = self_test(detail::make_context(device()), device, layouts, options.build_options);
+    const Report report =
+        full_self_test(detail::make_context(device()), device, layouts, options.build_options);
     Json result = describe(traits);
     result["ok"] = report.ok();
     for (const Case& one : cases) {
         Json failures = Json::array();
         for (const Failure& failure : report.failures) {
-            if (failure.type == one.layout.name) failures.push_back({{"field", failure.field}, {"message", failure.message}});
+            if (failure.type == one.layout.name)
+                failures.push_back({{"field", failure.field}, {"message", failure.message}});
         }
-        result["layouts"].push_back({{"name", one.layout.name}, {"stride", one.layout.stride}, {"formats", one.formats},
-                                     {"result", skipped(one.layout) ? "no fp64" : failures.empty() ? "ok" : "FAILED"}, {"failures", failures}});
+        result["layouts"].push_back({{"name", one.layout.name},
+                                     {"stride", one.layout.stride},
+                                     {"formats", one.formats},
+                                     {"result", skipped(one.layout) ? "no fp64"
+                                                : failures.empty()  ? "ok"
+                                                                    : "FAILED"},
+                                     {"failures", failures}});
     }
     result["report"] = report.ok() ? "" : report.text();
     return result;
@@ -87,10 +116,13 @@ Json test_device(const cl::Device& device, const std::vector<Case>& cases, const
 void print_results(const Json& result) {
     detail::Table table{{"layout", "result", "stride", "formats"}};
     for (const Json& row : result["layouts"]) {
-        table.push_back({row["name"].get<std::string>(), row["result"].get<std::string>(), row["stride"].dump(),
+        table.push_back({row["name"].get<std::string>(), row["result"].get<std::string>(),
+                         row["stride"].dump(),
                          row["formats"].empty() ? "" : text("$0", row["formats"].size())});
     }
-    std::cout << '\n' << detail::print_table(table, 2) << result["report"].get<std::string>() << (result["ok"].get<bool>() ? "\nPassed.\n\n" : "\nFAILED.\n\n");
+    std::cout << '\n'
+              << detail::print_table(table, 2) << result["report"].get<std::string>()
+              << (result["ok"].get<bool>() ? "\nPassed.\n\n" : "\nFAILED.\n\n");
 }
 
 }  // namespace
@@ -112,7 +144,8 @@ int run_selftest(const SelftestOptions& options) {
     std::vector<Case> cases = options.layouts.empty() ? standard_cases() : std::vector<Case>();
     for (const Layout& layout : read_layouts(options.layouts)) cases.push_back({layout, {}});
     Json results{{"ok", true}, {"devices", Json::array()}};
-    for (const cl::Device& device : find_devices(options.device.empty() ? detail::environment("CLMARSHAL_DEVICE") : options.device)) {
+    for (const cl::Device& device :
+         find_devices(options.device.empty() ? detail::environment("CLMARSHAL_DEVICE") : options.device)) {
         if (!options.json) print_traits(device_traits(device), "");
         std::cout.flush();
         const Json result = test_device(device, cases, options);

@@ -33,7 +33,8 @@ MappedFile::MappedFile(const fs::path& path) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
     if (error) fail("Cannot open the file: $0.", error.message());
-    if (!fs::is_regular_file(status)) fail("This is $0, not a file.", fs::is_directory(status) ? "a directory" : "a pipe or device");
+    if (!fs::is_regular_file(status))
+        fail("This is $0, not a file.", fs::is_directory(status) ? "a directory" : "a pipe or device");
     const std::size_t size = fs::file_size(path);
     if (size == 0) fail("The file is empty.");
     const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -57,7 +58,8 @@ OutputFile::OutputFile(const fs::path& path, std::uintmax_t size) : target_(path
     }
     target_ = fs::weakly_canonical(fs::absolute(path));  // a link keeps pointing at the file
     const std::uintmax_t room = fs::space(target_.parent_path(), ignored).available;
-    if (size > room) fail("Cannot write $0: it takes $1 bytes, and its disk has $2 free.", path.string(), size, room);
+    if (size > room)
+        fail("Cannot write $0: it takes $1 bytes, and its disk has $2 free.", path.string(), size, room);
     temporary_ = (target_.parent_path() / ".clmarshal-XXXXXX").string();
     descriptor_ = mkstemp(temporary_.data());
     if (descriptor_ < 0) fail_with_errno();
@@ -88,7 +90,9 @@ void OutputFile::commit() {
     unfinished_file = nullptr;
 }
 
-void OutputFile::fail_with_errno() const { fail("Cannot write $0: $1.", target_.string(), std::strerror(errno)); }
+void OutputFile::fail_with_errno() const {
+    fail("Cannot write $0: $1.", target_.string(), std::strerror(errno));
+}
 
 void write_text(const fs::path& path, std::string_view text) {
     if (path.empty()) {
@@ -102,7 +106,8 @@ void write_text(const fs::path& path, std::string_view text) {
 
 void require_different(const fs::path& input, const fs::path& output) {
     std::error_code missing;
-    if (fs::equivalent(input, output, missing)) fail("The output $0 is also an input, and would be lost.", output.string());
+    if (fs::equivalent(input, output, missing))
+        fail("The output $0 is also an input, and would be lost.", output.string());
 }
 
 }  // namespace clmarshal::cli

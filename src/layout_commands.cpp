@@ -1,4 +1,5 @@
 // `gen` and `explain`, which need no device.
+#include <clmarshal/explain.hpp>
 #include <clmarshal/json.hpp>
 #include <clmarshal/source.hpp>
 #include <iostream>
@@ -12,22 +13,28 @@ namespace clmarshal::cli {
 std::vector<Layout> read_layouts(const std::vector<std::filesystem::path>& paths) {
     std::vector<Layout> layouts;
     for (const std::filesystem::path& path : paths) {
-        for (Layout& layout : in_file(path, [&] { return layouts_from_json(MappedFile(path).text()); })) layouts.push_back(std::move(layout));
+        for (Layout& layout : in_file(path, [&] { return layouts_from_json(MappedFile(path).text()); }))
+            layouts.push_back(std::move(layout));
     }
     return layouts;
 }
 
 int run_gen(const GenOptions& options) {
     const std::vector<Layout> layouts = read_layouts(options.layouts);
-    const std::string source = options.language == "glsl" ? glsl_source(detail::numbered_buffers(layouts, options.buffers, options.glsl)) : opencl_source(layouts);
+    const std::string source =
+        options.language == "glsl"
+            ? glsl_source(detail::numbered_buffers(layouts, options.buffers, options.glsl))
+            : opencl_source(layouts);
     for (const std::filesystem::path& input : options.layouts) require_different(input, options.output);
     if (!options.check) {
         write_text(options.output, source);
         return 0;
     }
-    std::string stored = in_file(options.output, [&] { return std::string(MappedFile(options.output).text()); });
+    std::string stored =
+        in_file(options.output, [&] { return std::string(MappedFile(options.output).text()); });
     std::erase(stored, '\r');  // a checkout may have changed the line ends
-    if (stored != source && stored != "\xEF\xBB\xBF" + source) detail::fail("$0 is stale. Run the same command without --check.", options.output.string());
+    if (stored != source && stored != "\xEF\xBB\xBF" + source)
+        detail::fail("$0 is stale. Run the same command without --check.", options.output.string());
     return 0;
 }
 
@@ -37,11 +44,13 @@ int run_explain(const ExplainOptions& options) {
         const MappedFile file(options.input);
         if (!gltf::looks_like_gltf(file.text())) return layouts_from_json(file.text());
         const gltf::Document document(file.bytes(), options.input.parent_path());
-        for (const std::filesystem::path& buffer : document.buffer_files()) require_different(buffer, options.svg);
+        for (const std::filesystem::path& buffer : document.buffer_files())
+            require_different(buffer, options.svg);
         return gltf::vertex_layouts(document);
     });
     if (!options.svg.empty()) write_text(options.svg, explain_svg(layouts));
-    for (const Layout& layout : layouts) std::cout << (&layout == layouts.data() ? "" : "\n") << explain(layout);
+    for (const Layout& layout : layouts)
+        std::cout << (&layout == layouts.data() ? "" : "\n") << explain(layout);
     return 0;
 }
 

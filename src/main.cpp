@@ -23,10 +23,12 @@ int run(int argc, char** argv) {
     devices->callback([&] { status = run_devices(devices_json); });
 
     SelftestOptions test;
-    CLI::App* selftest = app.add_subcommand("selftest", "Check every format, or your layouts, on every device");
+    CLI::App* selftest =
+        app.add_subcommand("selftest", "Check every format, or your layouts, on every device");
     selftest->add_option("--layout", test.layouts, "Layout JSON to check in place of the formats");
     selftest->add_option("--device", test.device, device_help);
-    selftest->add_option("--options", test.build_options, "OpenCL build options, as --options=-cl-fast-relaxed-math");
+    selftest->add_option("--options", test.build_options,
+                         "OpenCL build options, as --options=-cl-fast-relaxed-math");
     selftest->add_flag("--json", test.json, "Print JSON");
     selftest->callback([&] { status = run_selftest(test); });
 
@@ -41,17 +43,23 @@ int run(int argc, char** argv) {
     GenOptions generated;
     CLI::App* gen = app.add_subcommand("gen", "Write accessors for layout JSON");
     gen->add_option("layouts", generated.layouts, "Layout JSON files")->required();
-    gen->add_option("--lang", generated.language, "Language")->check(CLI::IsMember({"opencl", "glsl"}))->capture_default_str();
+    gen->add_option("--lang", generated.language, "Language")
+        ->check(CLI::IsMember({"opencl", "glsl"}))
+        ->capture_default_str();
     CLI::Option* output = gen->add_option("-o,--output", generated.output, "Default: standard output");
     gen->add_flag("--check", generated.check, "Write nothing; exit 1 if the output is stale")->needs(output);
-    gen->add_option("--buffer", generated.buffers, "A name for each layout's buffer (default: the layout's)")->allow_extra_args(false)->group("GLSL");
-    gen->add_option("--binding", generated.glsl.binding, "Of the first buffer; the others follow")->group("GLSL");
+    gen->add_option("--buffer", generated.buffers, "A name for each layout's buffer (default: the layout's)")
+        ->allow_extra_args(false)
+        ->group("GLSL");
+    gen->add_option("--binding", generated.glsl.binding, "Of the first buffer; the others follow")
+        ->group("GLSL");
     gen->add_option("--set", generated.glsl.set, "Vulkan descriptor set")->group("GLSL");
     gen->add_flag("--read-only", generated.glsl.read_only)->group("GLSL");
     gen->callback([&] { status = run_gen(generated); });
 
     ExplainOptions explained;
-    CLI::App* explain = app.add_subcommand("explain", "Show a byte map of a layout, or of a glTF file's vertices");
+    CLI::App* explain =
+        app.add_subcommand("explain", "Show a byte map of a layout, or of a glTF file's vertices");
     explain->add_option("file", explained.input, "Layout JSON, .gltf or .glb")->required();
     explain->add_option("--svg", explained.svg, "Also draw it");
     explain->callback([&] { status = run_explain(explained); });

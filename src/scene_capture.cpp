@@ -11,15 +11,24 @@ using gltf::Use;
 /// The document's accessors as streams over its buffers, which reach the device as they lie in the file.
 class DeviceAccessors {
 public:
-    DeviceAccessors(cl::Context context, cl::CommandQueue queue, const gltf::Document& document, const gltf::Scene& scene)
-        : context_(std::move(context)), queue_(std::move(queue)), document_(document), scene_(scene), gpu_(detail::common_traits(context_()).gpu) {}
+    DeviceAccessors(cl::Context context, cl::CommandQueue queue, const gltf::Document& document,
+                    const gltf::Scene& scene)
+        : context_(std::move(context)),
+          queue_(std::move(queue)),
+          document_(document),
+          scene_(scene),
+          gpu_(detail::common_traits(context_()).gpu) {}
 
     const DynamicStream& stream(int index, Use use) {
         const auto known = streams_.find({index, use});
         if (known != streams_.end()) return known->second;
         const gltf::Accessor& accessor = scene_.accessors.at({index, use});
-        return streams_.emplace(std::pair{index, use}, accessor.data && !accessor.sparse
-            ? DynamicStream::over(buffer(*accessor.data), accessor.layout, accessor.data->offset, accessor.count) : patched(accessor)).first->second;
+        return streams_
+            .emplace(std::pair{index, use}, accessor.data && !accessor.sparse
+                                                ? DynamicStream::over(buffer(*accessor.data), accessor.layout,
+                                                                      accessor.data->offset, accessor.count)
+                                                : patched(accessor))
+            .first->second;
     }
 
 private:
@@ -28,7 +37,10 @@ private:
         if (known == buffers_.end()) {
             const std::span<std::byte> bytes = document_.buffers()[range.buffer];
             const Layout& layout = layout_of<std::byte>();
-            known = buffers_.emplace(range.buffer, gpu_ ? DynamicStream(queue_, layout, bytes) : DynamicStream::borrow(context_, layout, bytes)).first;
+            known = buffers_
+                        .emplace(range.buffer, gpu_ ? DynamicStream(queue_, layout, bytes)
+                                                    : DynamicStream::borrow(context_, layout, bytes))
+                        .first;
         }
         return known->second.buffer()();
     }
@@ -36,16 +48,28 @@ private:
     DynamicStream patched(const gltf::Accessor& accessor) {
         DynamicStream copy(queue_, accessor.layout, accessor.count);
         if (accessor.data) {
-            detail::check(clEnqueueCopyBuffer(queue_(), buffer(*accessor.data), copy.buffer()(), accessor.data->offset, 0, accessor.data->size, 0, nullptr, nullptr),
-                          "Copying an accessor");
+            detail::check(
+                clEnqueueCopyBuffer(queue_(), buffer(*accessor.data), copy.buffer()(), accessor.data->offset,
+                                    0, accessor.data->size, 0, nullptr, nullptr),
+                "Copying an accessor");
         }
         if (!accessor.sparse) return copy;
         const gltf::Sparse& sparse = *accessor.sparse;
-        if (put_sparse_() == nullptr) put_sparse_ = detail::make_kernel(detail::compile(context_(), std::string(detail::kernels::sparse_cl), ""), "put_sparse");
+        if (put_sparse_() == nullptr)
+            put_sparse_ = detail::make_kernel(
+                detail::compile(context_(), std::string(detail::kernels::sparse_cl), ""), "put_sparse");
         constexpr std::size_t group = 32;
-        detail::Launch(put_sparse_).buffer(buffer(sparse.indices)).u64(sparse.indices.offset).u32(sparse.index_size)
-            .buffer(buffer(sparse.values)).u64(sparse.values.offset).u32(accessor.format()->size)
-            .buffer(copy.buffer()()).u32(accessor.layout.stride).u64(sparse.count).enqueue(queue_(), detail::divide_up(sparse.count, group), group);
+        detail::Launch(put_sparse_)
+            .buffer(buffer(sparse.indices))
+            .u64(sparse.indices.offset)
+            .u32(sparse.index_size)
+            .buffer(buffer(sparse.values))
+            .u64(sparse.values.offset)
+            .u32(accessor.format()->size)
+            .buffer(copy.buffer()())
+            .u32(accessor.layout.stride)
+            .u64(sparse.count)
+            .enqueue(queue_(), detail::divide_up(sparse.count, group), group);
         return copy;
     }
 
@@ -61,19 +85,28 @@ private:
 
 class SceneCapture {
 public:
-    SceneCapture(const cl::Device& device, const gltf::Document& document, const gltf::Scene& scene, std::function<void(std::span<const Triangle>)> consume)
-        : context_(detail::make_context(device())), queue_(detail::make_queue(context_(), device())), accessors_(context_, queue_, document, scene),
-          batch_(queue_, std::min(scene.triangles, batch_triangles)), counter_(queue_, batch_), consume_(std::move(consume)) {}
+    SceneCapture(const cl::Device& device, const gltf::Document& document, const gltf::Scene& scene,
+                 std::function<void(std::span<const Triangle>)> consume)
+        : context_(detail::make_context(device())),
+          queue_(detail::make_queue(context_(), device())),
+          accessors_(context_, queue_, document, scene),
+          batch_(queue_, std::min(scene.triangles, batch_triangles)),
+          counter_(queue_, batch_),
+          consume_(std::move(consume)) {}
     SceneCapture(const SceneCapture&) = delete;
     SceneCapture& operator=(const SceneCapture&) = delete;
     ~SceneCapture() { clFinish(queue_()); }  // kernels may still be reading the mapped file
 
     void add(const gltf::Primitive& primitive, const gltf::Matrix& world) {
-        Draw draw{.indices = primitive.indices >= 0 ? &accessors_.stream(primitive.indices, Use::indices) : nullptr,
-                  .vertices = &accessors_.stream(primitive.positions, Use::attribute),
-                  .topology = primitive.mode == TINYGLTF_MODE_TRIANGLE_STRIP ? Topology::strip : primitive.mode == TINYGLTF_MODE_TRIANGLE_FAN ? Topology::fan : Topology::list,
-                  .material = static_cast<std::uint32_t>(primitive.material)};
-        for (std::size_t at = 0; at < world.size(); ++at) draw.world[at / 4][at % 4] = static_cast<float>(world[at]);
+        Draw draw{
+            .indices = primitive.indices >= 0 ? &accessors_.stream(primitive.indices, Use::indices) : nullptr,
+            .vertices = &accessors_.stream(primitive.positions, Use::attribute),
+            .topology = primitive.mode == TINYGLTF_MODE_TRIANGLE_STRIP ? Topology::strip
+                        : primitive.mode == TINYGLTF_MODE_TRIANGLE_FAN ? Topology::fan
+                                                                       : Topology::list,
+            .material = static_cast<std::uint32_t>(primitive.material)};
+        for (std::size_t at = 0; at < world.size(); ++at)
+            draw.world[at / 4][at % 4] = static_cast<float>(world[at]);
         for (; draw.first_triangle < primitive.triangles; draw.first_triangle += draw.triangles) {
             draw.triangles = std::min(primitive.triangles - draw.first_triangle, batch_.size() - used_);
             pending_.push_back({&primitive, draw, used_});
@@ -104,7 +137,8 @@ private:
 
     void enqueue(const Pending& pending) {
         const Layout& layout = pending.draw.vertices->layout();
-        captures_.try_emplace({layout.name, layout.alignment}, context_, layout).first->second.write(queue_, pending.draw, batch_, pending.position, counter_);
+        captures_.try_emplace({layout.name, layout.alignment}, context_, layout)
+            .first->second.write(queue_, pending.draw, batch_, pending.position, counter_);
     }
 
     /// The counter tells only that some draw in the batch is at fault, so they are run again one by one.
@@ -113,8 +147,9 @@ private:
             counter_.reset(queue_);
             enqueue(pending);
             if (counter_.read(queue_).rejected == 0) continue;
-            fail("$0: accessors[$1] has an index out of range for the $2 vertices of accessors[$3].", pending.primitive->name,
-                 pending.primitive->indices, pending.draw.vertices->size(), pending.primitive->positions);
+            fail("$0: accessors[$1] has an index out of range for the $2 vertices of accessors[$3].",
+                 pending.primitive->name, pending.primitive->indices, pending.draw.vertices->size(),
+                 pending.primitive->positions);
         }
     }
 
@@ -123,9 +158,14 @@ private:
             bool finite = true;
             for (const Triangle& triangle : triangles.subspan(pending.position, pending.draw.triangles)) {
                 const auto words = std::bit_cast<std::array<std::uint32_t, 10>>(triangle);
-                for (std::size_t k = 0; k < 9; ++k) finite &= (words[k] & detail::float_infinity) != detail::float_infinity;
+                for (std::size_t k = 0; k < 9; ++k)
+                    finite &= (words[k] & detail::float_infinity) != detail::float_infinity;
             }
-            if (!finite) fail("$0: a position in accessors[$1] is infinite or NaN, or becomes so under its node's transform.", pending.primitive->name, pending.primitive->positions);
+            if (!finite)
+                fail(
+                    "$0: a position in accessors[$1] is infinite or NaN, or becomes so under its node's "
+                    "transform.",
+                    pending.primitive->name, pending.primitive->positions);
         }
     }
 
@@ -146,7 +186,8 @@ void capture_scene(const cl::Device& device, const gltf::Document& document, con
                    const std::function<void(std::span<const Triangle>)>& consume) {
     SceneCapture capture(device, document, scene, consume);
     for (const gltf::Instance& instance : scene.instances) {
-        for (const gltf::Primitive& primitive : scene.meshes.at(instance.mesh)) capture.add(primitive, instance.world);
+        for (const gltf::Primitive& primitive : scene.meshes.at(instance.mesh))
+            capture.add(primitive, instance.world);
     }
     capture.flush();
 }

@@ -27,7 +27,7 @@ endfunction()
 function(add_driver_test name driver)
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
-        "CLMARSHAL_DEVICE=${driver};RUSTICL_ENABLE=llvmpipe;ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1")
+        "CLMARSHAL_DEVICE=${driver};CLMARSHAL_CACHE_DIR=;RUSTICL_ENABLE=llvmpipe;ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1")
 endfunction()
 
 # Host code, under ASan and UBSan.

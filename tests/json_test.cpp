@@ -8,10 +8,13 @@ const std::string plain = R"({"name": "Vertex", "stride": 28, "fields": [
     {"name": "position", "format": "float32x3", "offset": 0},
     {"name": "color", "format": "unorm8x4", "offset": 24}]})";
 
-cm::Layout edited(const std::string& from, const std::string& to) { return cm::layout_from_json(replaced(plain, from, to)); }
+cm::Layout edited(const std::string& from, const std::string& to) {
+    return cm::layout_from_json(replaced(plain, from, to));
+}
 
 TEST(Json, ReadsTheShortForm) {
-    EXPECT_EQ(cm::layout_from_json(plain), LayoutBuilder("Vertex").field("position", "float32x3").field("color", "unorm8x4", 24).build());
+    EXPECT_EQ(cm::layout_from_json(plain),
+              LayoutBuilder("Vertex").field("position", "float32x3").field("color", "unorm8x4", 24).build());
 }
 
 // Files like this are stored by users. It must read the same in every release.
@@ -20,8 +23,15 @@ TEST(Json, VersionOneIsFrozen) {
         {"name": "basis", "format": "float32x3", "offset": 0, "count": [2, 3], "array_stride": [48, 16], "matrix": true},
         {"name": "tags", "offset": 96, "count": [3], "array_stride": [5], "struct": {"name": "Tagged", "stride": 5, "alignment": 1, "fields": [
             {"name": "tag", "format": "uint8", "offset": 0}, {"name": "v", "format": "float32", "offset": 1}]}}]})";
-    const cm::Layout layout = LayoutBuilder("Rig").field("basis", "float32x3").matrix(3, 16).array(2)
-                                  .field("tags", cm::layout_of<Tagged>()).array(3).stride(160).alignment(16).build();
+    const cm::Layout layout = LayoutBuilder("Rig")
+                                  .field("basis", "float32x3")
+                                  .matrix(3, 16)
+                                  .array(2)
+                                  .field("tags", cm::layout_of<Tagged>())
+                                  .array(3)
+                                  .stride(160)
+                                  .alignment(16)
+                                  .build();
     EXPECT_EQ(cm::layout_from_json(stored), layout);
     EXPECT_EQ(nlohmann::json::parse(cm::layout_to_json(layout)), nlohmann::json::parse(stored));
     EXPECT_EQ(cm::layout_from_json(cm::layout_to_json(cm::layout_of<cm::half>())), cm::layout_of<cm::half>());
@@ -37,10 +47,12 @@ TEST(Json, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST(Json, NamesWhatIsWrong) {
-    EXPECT_REFUSED(edited("\"offset\": 24", "\"ofset\": 24"), "Vertex.color: unknown key \"ofset\"", "Did you mean \"offset\"");
+    EXPECT_REFUSED(edited("\"offset\": 24", "\"ofset\": 24"), "Vertex.color: unknown key \"ofset\"",
+                   "Did you mean \"offset\"");
     EXPECT_REFUSED(edited("unorm8x4", "unrom8x4"), "Vertex.color: unknown format", "\"unorm8x4\"");
     EXPECT_REFUSED(edited(", \"offset\": 24", ""), "Vertex.color: \"offset\" is missing");
-    for (const char* number : {"-1", "1.5", "\"24\"", "null", "1e30"}) EXPECT_REFUSED(edited("24", number), "Vertex.color: \"offset\" must be a whole number");
+    for (const char* number : {"-1", "1.5", "\"24\"", "null", "1e30"})
+        EXPECT_REFUSED(edited("24", number), "Vertex.color: \"offset\" must be a whole number");
     EXPECT_REFUSED(edited("24", "8"), "Vertex.color at byte 8 overlaps Vertex.position");
     EXPECT_REFUSED(edited("24", "25"), "Vertex.color", "past the stride");
     EXPECT_REFUSED(edited("color", "position"), "two fields named");

@@ -11,7 +11,8 @@
 
 namespace support {
 
-/// Makes a context current on the first EGL device that gives one and has $CLMARSHAL_GL_DEVICE in its renderer.
+/// Makes a context current on the first EGL device that gives one and has $CLMARSHAL_GL_DEVICE in its
+/// renderer.
 inline void start_gl() {
     static const bool started = [] {
         const char* wanted = std::getenv("CLMARSHAL_GL_DEVICE");
@@ -20,19 +21,30 @@ inline void start_gl() {
         eglQueryDevicesEXT(devices.size(), devices.data(), &count);
         for (std::size_t k = 0; k < static_cast<std::size_t>(count); ++k) {
             EGLDisplay display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, devices[k], nullptr);
-            if (eglInitialize(display, nullptr, nullptr) == EGL_FALSE || eglBindAPI(EGL_OPENGL_API) == EGL_FALSE) continue;
-            constexpr std::array<EGLint, 5> version{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
+            if (eglInitialize(display, nullptr, nullptr) == EGL_FALSE ||
+                eglBindAPI(EGL_OPENGL_API) == EGL_FALSE)
+                continue;
+            constexpr std::array<EGLint, 5> version{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION,
+                                                    3, EGL_NONE};
             EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version.data());
-            if (context == EGL_NO_CONTEXT || eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == EGL_FALSE) continue;
-            if (wanted == nullptr || std::string(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).find(wanted) != std::string::npos) return true;
+            if (context == EGL_NO_CONTEXT ||
+                eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) == EGL_FALSE)
+                continue;
+            if (wanted == nullptr ||
+                std::string(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).find(wanted) !=
+                    std::string::npos)
+                return true;
         }
         return false;
     }();
-    if (!started) throw std::runtime_error("No EGL device gives a GL 4.3 context. For llvmpipe: sudo apt install libegl1 libgl1-mesa-dri");
+    if (!started)
+        throw std::runtime_error(
+            "No EGL device gives a GL 4.3 context. For llvmpipe: sudo apt install libegl1 libgl1-mesa-dri");
 }
 
 /// Links shaders, given by stage. `captured` names an output for transform feedback.
-inline GLuint link_program(std::initializer_list<std::pair<GLenum, std::string>> stages, const char* captured = nullptr) {
+inline GLuint link_program(std::initializer_list<std::pair<GLenum, std::string>> stages,
+                           const char* captured = nullptr) {
     const GLuint program = glCreateProgram();
     std::array<char, 4096> log{};
     std::string logs;
@@ -60,7 +72,8 @@ GLuint make_gl_buffer(const Range& contents) {
     GLuint buffer = 0;
     glGenBuffers(1, &buffer);
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
-    glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(contents.size() * sizeof(contents[0])), contents.data(), GL_DYNAMIC_COPY);
+    glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(contents.size() * sizeof(contents[0])),
+                 contents.data(), GL_DYNAMIC_COPY);
     return buffer;
 }
 

@@ -10,8 +10,10 @@
 
 namespace support {
 
-/// GLSL to SPIR-V for Vulkan 1.2, with glslang. `offsets`, if given, receives its reflection of buffer members.
-std::vector<std::uint32_t> compile_spirv(const std::string& source, std::map<std::string, std::size_t>* offsets = nullptr);
+/// GLSL to SPIR-V for Vulkan 1.2, with glslang. `offsets`, if given, receives its reflection of buffer
+/// members.
+std::vector<std::uint32_t> compile_spirv(const std::string& source,
+                                         std::map<std::string, std::size_t>* offsets = nullptr);
 
 class VulkanCompute {
 public:
@@ -22,7 +24,8 @@ public:
     ~VulkanCompute();
 
     /// Binds buffers[k] as storage buffer k of set 0, dispatches, waits, and reads them all back.
-    void run(const std::string& shader, const std::vector<std::vector<std::byte>*>& buffers, std::size_t groups_x, std::size_t groups_y = 1);
+    void run(const std::string& shader, const std::vector<std::vector<std::byte>*>& buffers,
+             std::size_t groups_x, std::size_t groups_y = 1);
 
     std::string name;
     clmarshal::GlslFeatures features;

@@ -1,13 +1,10 @@
 // clmarshal: write a struct once, and read it on the GPU where it lies.
-// GLM, JSON, GL and Vulkan have headers of their own beside this one.
+// Conversion, explain(), GLM, JSON, GL and Vulkan have headers of their own beside this one.
 #pragma once
 
 #include "bulk/capture.hpp"
-#include "bulk/convert.hpp"
 #include "bulk/filter.hpp"
 #include "bulk/transform.hpp"
-#include "host/convert.hpp"
-#include "host/view.hpp"
 #include "opencl/arguments.hpp"
 #include "opencl/check_struct.hpp"
 #include "source.hpp"

@@ -1,5 +1,6 @@
-// OpenGL 4.3: vertex arrays, storage buffers and the self-test. Include your GL loader first; this header calls
-// whatever gl* functions that declares. Calls need a current context, and leave its bindings as they were.
+// OpenGL 4.3: vertex arrays, storage buffers and the self-test. Include your GL loader first; this header
+// calls whatever gl* functions that declares. Calls need a current context, and leave its bindings as they
+// were.
 #pragma once
 
 #ifndef GL_SHADER_STORAGE_BUFFER

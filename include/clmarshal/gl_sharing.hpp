@@ -8,24 +8,30 @@ namespace clmarshal::gl {
 
 enum class Access : std::uint8_t { read, read_write };
 
-/// While it lives, kernels may use stream() and GL must leave the buffer alone. The buffer is shared if the device
-/// and context allow that, and is otherwise copied in here and back at the end.
+/// While it lives, kernels may use stream() and GL must leave the buffer alone. The buffer is shared if the
+/// device and context allow that, and is otherwise copied in here and back at the end.
 class LentBuffer {
 public:
     /// Without `count`, all the records that fit after `byte_offset`.
-    LentBuffer(QueueRef queue, GLuint buffer, const Layout& layout, Access access = Access::read_write, std::size_t byte_offset = 0,
-               std::optional<std::size_t> count = {})
-        : queue_(queue.retain()), buffer_(buffer), offset_(byte_offset), access_(access), shared_(share(queue, buffer)),
-          stream_(shared_() != nullptr ? DynamicStream::over(shared_, layout, byte_offset, count) : copy_in(layout, count)) {
+    LentBuffer(QueueRef queue, GLuint buffer, const Layout& layout, Access access = Access::read_write,
+               std::size_t byte_offset = 0, std::optional<std::size_t> count = {})
+        : queue_(queue.retain()),
+          buffer_(buffer),
+          offset_(byte_offset),
+          access_(access),
+          shared_(share(queue, buffer)),
+          stream_(shared_() != nullptr ? DynamicStream::over(shared_, layout, byte_offset, count)
+                                       : copy_in(layout, count)) {
         if (shared_() == nullptr) return;
         glFinish();
-        detail::check(clEnqueueAcquireGLObjects(queue, 1, &shared_(), 0, nullptr, nullptr), "Acquiring a GL buffer");
+        detail::check(clEnqueueAcquireGLObjects(queue, 1, &shared_(), 0, nullptr, nullptr),
+                      "Acquiring a GL buffer");
     }
     LentBuffer(const LentBuffer&) = delete;
     LentBuffer& operator=(const LentBuffer&) = delete;
 
-    /// Calls give_back(). It throws if that fails, so that results are never lost silently, unless the scope is
-    /// already being left by an exception.
+    /// Calls give_back(). It throws if that fails, so that results are never lost silently, unless the scope
+    /// is already being left by an exception.
     ~LentBuffer() noexcept(false) {  // NOLINT(bugprone-exception-escape)
         try {
             give_back();
@@ -41,7 +47,8 @@ public:
     void give_back() {
         if (std::exchange(returned_, true)) return;
         if (shared()) {
-            detail::check(clEnqueueReleaseGLObjects(queue_(), 1, &shared_(), 0, nullptr, nullptr), "Releasing a GL buffer");
+            detail::check(clEnqueueReleaseGLObjects(queue_(), 1, &shared_(), 0, nullptr, nullptr),
+                          "Releasing a GL buffer");
             detail::check(clFinish(queue_()), "Releasing a GL buffer");
         } else if (access_ == Access::read_write) {
             detail::write_gl_buffer(buffer_, offset_, stream_.map_bytes(queue_, MapMode::read));
@@ -52,8 +59,11 @@ private:
     /// PoCL ends the process in clCreateFromGLBuffer, so the extension is checked first.
     static cl::Buffer share(cl_command_queue queue, GLuint buffer) {
         cl_context context = detail::context_of(queue);
-        const auto properties = detail::query_list<cl_context_properties>(clGetContextInfo, context, cl_uint{CL_CONTEXT_PROPERTIES});
-        if (std::count(properties.begin(), properties.end(), CL_GL_CONTEXT_KHR) == 0 || !detail::common_traits(context).gl_sharing) return {};
+        const auto properties = detail::query_list<cl_context_properties>(clGetContextInfo, context,
+                                                                          cl_uint{CL_CONTEXT_PROPERTIES});
+        if (std::count(properties.begin(), properties.end(), CL_GL_CONTEXT_KHR) == 0 ||
+            !detail::common_traits(context).gl_sharing)
+            return {};
         cl_int status = CL_SUCCESS;
         cl::Buffer memory(clCreateFromGLBuffer(context, CL_MEM_READ_WRITE, buffer, &status));
         detail::check(status, "Sharing a GL buffer");
@@ -64,7 +74,9 @@ private:
         validate(layout);
         const std::size_t size = detail::gl_buffer_size(buffer_);
         const auto [records, bytes] = detail::fit_records(layout, size, offset_, count);
-        DynamicStream stream = DynamicStream::over(detail::make_buffer(detail::context_of(queue_()), std::max<std::size_t>(bytes, 1)), layout, 0, records);
+        DynamicStream stream = DynamicStream::over(
+            detail::make_buffer(detail::context_of(queue_()), std::max<std::size_t>(bytes, 1)), layout, 0,
+            records);
         detail::read_gl_buffer(buffer_, offset_, stream.map_bytes(queue_, MapMode::overwrite));
         return stream;
     }
@@ -83,7 +95,8 @@ private:
 template <class T>
 class Lent : public LentBuffer {
 public:
-    Lent(QueueRef queue, GLuint buffer, Access access = Access::read_write, std::size_t byte_offset = 0, std::optional<std::size_t> count = {})
+    Lent(QueueRef queue, GLuint buffer, Access access = Access::read_write, std::size_t byte_offset = 0,
+         std::optional<std::size_t> count = {})
         : LentBuffer(queue, buffer, layout_of<T>(), access, byte_offset, count) {}
 
     Stream<T> stream() const {

@@ -16,7 +16,9 @@ struct Adapter<glm::vec<N, T, Q>> {
 
 template <glm::length_t Columns, glm::length_t Rows, class T, glm::qualifier Q>
 struct Adapter<glm::mat<Columns, Rows, T, Q>> {
-    static Field field() { return detail::matrix_field<typename glm::mat<Columns, Rows, T, Q>::col_type>(Columns); }
+    static Field field() {
+        return detail::matrix_field<typename glm::mat<Columns, Rows, T, Q>::col_type>(Columns);
+    }
 };
 
 template <class T, glm::qualifier Q>

@@ -41,7 +41,8 @@ inline Json record_to_json(const Layout& layout, Json json = Json::object()) {
 /// A JSON object that knows where it is, for messages.
 class JsonObject {
 public:
-    JsonObject(const nlohmann::json& json, std::string where, const std::vector<std::string>& keys) : json_(json), where_(std::move(where)) {
+    JsonObject(const nlohmann::json& json, std::string where, const std::vector<std::string>& keys)
+        : json_(json), where_(std::move(where)) {
         if (!json.is_object()) fail("$0 must be a JSON object, not $1.", where_, json.type_name());
         for (const auto& item : json.items()) {
             if (item.key() == "$schema" || std::count(keys.begin(), keys.end(), item.key()) != 0) continue;
@@ -79,7 +80,9 @@ public:
     }
 
     [[noreturn]] void wrong(const char* key, const nlohmann::json& value, std::string_view expected) const {
-        const std::string actual = value.is_string() ? "the string " + quote(value.get<std::string>()) : value.is_primitive() ? value.dump() : text("an $0", value.type_name());
+        const std::string actual = value.is_string()      ? "the string " + quote(value.get<std::string>())
+                                   : value.is_primitive() ? value.dump()
+                                                          : text("an $0", value.type_name());
         fail("$0: \"$1\" must be $2, not $3.", where_, key, expected, actual);
     }
 
@@ -102,10 +105,14 @@ inline Layout record_from_json(const nlohmann::json& json, const std::string& wh
 inline Field field_from_json(const nlohmann::json& json, const std::string& parent, std::size_t index) {
     const bool named = json.is_object() && json.contains("name") && json["name"].is_string();
     if (named) check_name(json["name"].get<std::string>(), parent + ": the field name");
-    const JsonObject object(json, named ? text("$0.$1", parent, json["name"].get<std::string>()) : text("$0: field $1", parent, index),
-                            {"name", "format", "struct", "offset", "count", "array_stride", "matrix"});
-    Field field{.name = object.string("name"), .offset = object.number("offset"), .matrix = object.flag("matrix")};
-    if (object.has("struct") == object.has("format")) fail("$0 needs either \"format\" or \"struct\".", object.where());
+    const JsonObject object(
+        json,
+        named ? text("$0.$1", parent, json["name"].get<std::string>()) : text("$0: field $1", parent, index),
+        {"name", "format", "struct", "offset", "count", "array_stride", "matrix"});
+    Field field{
+        .name = object.string("name"), .offset = object.number("offset"), .matrix = object.flag("matrix")};
+    if (object.has("struct") == object.has("format"))
+        fail("$0 needs either \"format\" or \"struct\".", object.where());
     if (object.has("struct")) {
         field.record = std::make_shared<const Layout>(record_from_json(object.at("struct"), object.where()));
     } else {
@@ -118,23 +125,31 @@ inline Field field_from_json(const nlohmann::json& json, const std::string& pare
     }
     const std::vector<std::size_t> counts = object.numbers("count");
     const std::vector<std::size_t> strides = object.numbers("array_stride");
-    if (counts.size() > limits::dimensions) fail("$0 has $1 dimensions; the limit is $2.", object.where(), counts.size(), limits::dimensions);
-    if (!strides.empty() && strides.size() != counts.size()) fail("$0: \"array_stride\" needs one number for each of \"count\".", object.where());
+    if (counts.size() > limits::dimensions)
+        fail("$0 has $1 dimensions; the limit is $2.", object.where(), counts.size(), limits::dimensions);
+    if (!strides.empty() && strides.size() != counts.size())
+        fail("$0: \"array_stride\" needs one number for each of \"count\".", object.where());
     for (std::size_t d = counts.size(); d-- > 0;) {
-        field.dimensions.insert(field.dimensions.begin(), {counts[d], strides.empty() ? tight_stride(field) : strides[d]});
+        field.dimensions.insert(field.dimensions.begin(),
+                                {counts[d], strides.empty() ? tight_stride(field) : strides[d]});
     }
     return field;
 }
 
 /// `where` is empty for the outermost record, which is then known by its name.
 inline Layout record_from_json(const nlohmann::json& json, const std::string& where) {
-    const JsonObject object(json, where.empty() ? "The layout" : where, {"name", "stride", "alignment", "fields", "bare", "version"});
-    Layout layout{.name = object.string("name"), .stride = object.number("stride"), .bare = object.flag("bare")};
+    const JsonObject object(json, where.empty() ? "The layout" : where,
+                            {"name", "stride", "alignment", "fields", "bare", "version"});
+    Layout layout{
+        .name = object.string("name"), .stride = object.number("stride"), .bare = object.flag("bare")};
     check_name(layout.name, object.where() + " name");
     const nlohmann::json& fields = object.at("fields");
     if (!fields.is_array()) object.wrong("fields", fields, "an array");
-    if (fields.size() > limits::fields) fail("$0 has $1 fields; the limit is $2.", layout.name, fields.size(), limits::fields);
-    for (const nlohmann::json& field : fields) layout.fields.push_back(field_from_json(field, where.empty() ? layout.name : where, layout.fields.size()));
+    if (fields.size() > limits::fields)
+        fail("$0 has $1 fields; the limit is $2.", layout.name, fields.size(), limits::fields);
+    for (const nlohmann::json& field : fields)
+        layout.fields.push_back(
+            field_from_json(field, where.empty() ? layout.name : where, layout.fields.size()));
     layout.alignment = object.has("alignment") ? object.number("alignment") : default_alignment(layout);
     return layout;
 }
@@ -158,7 +173,8 @@ inline nlohmann::json parse_json(std::string_view source, std::size_t deepest) {
             return true;
         }
         bool key(string_t& name) override {
-            if (!open_.back().insert(name).second) fail("The key $0 appears twice in one object.", quote(name));
+            if (!open_.back().insert(name).second)
+                fail("The key $0 appears twice in one object.", quote(name));
             return true;
         }
         bool end_object() override {
@@ -167,7 +183,8 @@ inline nlohmann::json parse_json(std::string_view source, std::size_t deepest) {
         }
         bool start_array(std::size_t size) override { return start_object(size); }
         bool end_array() override { return end_object(); }
-        bool parse_error(std::size_t /*at*/, const std::string& /*token*/, const json::exception& error) override {
+        bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
+                         const json::exception& error) override {
             const std::string_view message = error.what();
             fail("This is not valid UTF-8 JSON: $0", message.substr(message.find("] ") + 2, 200));
         }
@@ -197,14 +214,16 @@ inline std::string layouts_to_json(const std::vector<Layout>& layouts) {
 /// Reads and validates one layout, or an array of them.
 inline std::vector<Layout> layouts_from_json(std::string_view source) {
     using namespace detail;
-    if (source.size() > limits::json_bytes) fail("The JSON has $0 bytes; the limit is $1.", source.size(), limits::json_bytes);
+    if (source.size() > limits::json_bytes)
+        fail("The JSON has $0 bytes; the limit is $1.", source.size(), limits::json_bytes);
     nlohmann::json json = parse_json(source, 3 * limits::nesting + 8);
     if (!json.is_array()) json = nlohmann::json::array({json});
     std::vector<Layout> layouts;
     for (const nlohmann::json& entry : json) {
         // Before anything else, since a later version may have keys that this one does not know.
         if (entry.is_object() && entry.contains("version") && entry["version"] != layout_json_version) {
-            fail("The layout has \"version\": $0, and this release reads version $1.", entry["version"].dump().substr(0, 40), layout_json_version);
+            fail("The layout has \"version\": $0, and this release reads version $1.",
+                 entry["version"].dump().substr(0, 40), layout_json_version);
         }
         layouts.push_back(record_from_json(entry, {}));
         validate(layouts.back());
@@ -215,7 +234,8 @@ inline std::vector<Layout> layouts_from_json(std::string_view source) {
 
 inline Layout layout_from_json(std::string_view source) {
     std::vector<Layout> layouts = layouts_from_json(source);
-    if (layouts.size() > 1) detail::fail("The JSON holds $0 layouts. Read it with layouts_from_json().", layouts.size());
+    if (layouts.size() > 1)
+        detail::fail("The JSON holds $0 layouts. Read it with layouts_from_json().", layouts.size());
     return std::move(layouts.front());
 }
 

@@ -1,8 +1,7 @@
 // Reflection and source generation alone. This compiles without the OpenCL headers.
 #pragma once
 
-#include "explain/svg.hpp"
-#include "explain/text.hpp"
+#include "layout/block_layout.hpp"
 #include "print/glsl_counters.hpp"
 #include "print/opencl.hpp"
 #include "reflect/layout_of.hpp"

@@ -1,6 +1,7 @@
 #include "document.hpp"
 
 #include <clmarshal/json.hpp>
+#include <cmath>
 
 namespace clmarshal::gltf {
 namespace {
@@ -29,12 +30,16 @@ Chunks split(std::span<std::byte> file) {
     constexpr std::uint32_t json_chunk = 0x4E4F534A;
     constexpr std::uint32_t binary_chunk = 0x004E4942;
     if (file.size() < 4 || word_at(file, 0) != magic) return {file, {}};
-    if (file.size() < 20) fail("The GLB is truncated: its headers take 20 bytes, and the file has $0.", file.size());
+    if (file.size() < 20)
+        fail("The GLB is truncated: its headers take 20 bytes, and the file has $0.", file.size());
     if (word_at(file, 4) != 2) fail("This is GLB version $0; only version 2 is read.", word_at(file, 4));
-    if (word_at(file, 8) > file.size()) fail("The GLB is truncated: its header gives $0 bytes, and the file has $1.", word_at(file, 8), file.size());
+    if (word_at(file, 8) > file.size())
+        fail("The GLB is truncated: its header gives $0 bytes, and the file has $1.", word_at(file, 8),
+             file.size());
     Chunks chunks;
     for (std::size_t at = 12; at + 8 <= word_at(file, 8); at += 8 + std::size_t{word_at(file, at)}) {
-        if (word_at(file, at) > file.size() - at - 8) fail("The GLB is truncated: the chunk at byte $0 runs past the end.", at);
+        if (word_at(file, at) > file.size() - at - 8)
+            fail("The GLB is truncated: the chunk at byte $0 runs past the end.", at);
         const std::span<std::byte> content = file.subspan(at + 8, word_at(file, at));
         if (at == 12 && word_at(file, at + 4) == json_chunk) chunks.json = content;
         if (chunks.binary.empty() && word_at(file, at + 4) == binary_chunk) chunks.binary = content;
@@ -67,21 +72,30 @@ const json& outline() {
 }
 
 json conform_value(json& value, const std::string& kind, const std::string& path) {
-    if ((kind == "string" && value.is_string()) || (kind == "flag" && value.is_boolean()) || (kind == "number" && value.is_number())) return std::move(value);
+    if ((kind == "string" && value.is_string()) || (kind == "flag" && value.is_boolean()) ||
+        (kind == "number" && value.is_number()))
+        return std::move(value);
     const bool whole = kind == "index" || kind == "size";
     const double number = value.is_number() ? value.get<double>() : -1;
     const double largest = kind == "index" ? INT32_MAX : 0x1p48;
-    if (whole && number >= 0 && number <= largest && std::floor(number) >= number) return static_cast<std::uint64_t>(number);
-    fail("$0 must be $1, not $2.", path, whole ? text("a whole number from 0 to $0", static_cast<std::uint64_t>(largest)) : kind == "flag" ? "true or false" : "a " + kind,
+    if (whole && number >= 0 && number <= largest && std::floor(number) >= number)
+        return static_cast<std::uint64_t>(number);
+    fail("$0 must be $1, not $2.", path,
+         whole            ? text("a whole number from 0 to $0", static_cast<std::uint64_t>(largest))
+         : kind == "flag" ? "true or false"
+                          : "a " + kind,
          value.is_primitive() ? value.dump().substr(0, 40) : text("an $0", value.type_name()));
 }
 
 json conform(json& value, const json& shape, const std::string& path) {
     if (shape.is_string()) return conform_value(value, shape.get<std::string>(), path);
-    if (value.type() != shape.type()) fail("$0 must be an $1, not $2.", path.empty() ? "A glTF file" : path, shape.type_name(), value.type_name());
+    if (value.type() != shape.type())
+        fail("$0 must be an $1, not $2.", path.empty() ? "A glTF file" : path, shape.type_name(),
+             value.type_name());
     json kept(shape.type());
     if (shape.is_array()) {
-        for (json& item : value) kept.push_back(conform(item, shape.front(), text("$0[$1]", path, kept.size())));
+        for (json& item : value)
+            kept.push_back(conform(item, shape.front(), text("$0[$1]", path, kept.size())));
         return kept;
     }
     for (const auto& rule : shape.items()) {
@@ -89,7 +103,9 @@ json conform(json& value, const json& shape, const std::string& path) {
         const std::string key = rule.key().substr(required ? 1 : 0);
         const std::string inner = path.empty() ? key : text("$0.$1", path, key);
         if (key == "*") {
-            for (const auto& item : value.items()) kept[item.key()] = conform(item.value(), rule.value(), text("$0[$1]", path, quote(item.key())));
+            for (const auto& item : value.items())
+                kept[item.key()] =
+                    conform(item.value(), rule.value(), text("$0[$1]", path, quote(item.key())));
         } else if (value.contains(key) && !value[key].is_null()) {
             kept[key] = conform(value[key], rule.value(), inner);
         } else if (required) {
@@ -104,11 +120,15 @@ void check_version_and_extensions(const json& root) {
     if (!version.starts_with("2.")) fail("asset.version is $0; only glTF 2 is read.", quote(version));
     for (const json& entry : root.value("extensionsRequired", json::array())) {
         const auto name = entry.get<std::string>();
-        bool harmless = name == "KHR_mesh_quantization" || name == "EXT_mesh_gpu_instancing" || name.ends_with("_meshopt_compression");
-        for (const char* appearance : {"_materials_", "_texture_", "_lights_", "_techniques_", "_animation_", "_xmp"}) {
+        bool harmless = name == "KHR_mesh_quantization" || name == "EXT_mesh_gpu_instancing" ||
+                        name.ends_with("_meshopt_compression");
+        for (const char* appearance :
+             {"_materials_", "_texture_", "_lights_", "_techniques_", "_animation_", "_xmp"}) {
             harmless = harmless || name.find(appearance) != std::string::npos;
         }
-        if (!harmless) fail("extensionsRequired lists $0, which is not supported. Export the file without it.", quote(name));
+        if (!harmless)
+            fail("extensionsRequired lists $0, which is not supported. Export the file without it.",
+                 quote(name));
     }
 }
 
@@ -122,10 +142,14 @@ void check_index_references(const json& root) {
             const json& primitive = meshes[m]["primitives"][p];
             if (!primitive.contains("indices")) continue;
             const auto index = primitive["indices"].get<std::size_t>();
-            if (index >= accessors.size()) fail("meshes[$0].primitives[$1].indices refers to accessors[$2], but the file has $3.", m, p, index, accessors.size());
+            if (index >= accessors.size())
+                fail("meshes[$0].primitives[$1].indices refers to accessors[$2], but the file has $3.", m, p,
+                     index, accessors.size());
             if (!accessors[index].contains("bufferView")) {
-                const bool draco = primitive.value("extensions", json::object()).contains("KHR_draco_mesh_compression");
-                fail("accessors[$0] holds indices but has no bufferView$1.", index, draco ? ": it needs KHR_draco_mesh_compression, which is not supported" : "");
+                const bool draco =
+                    primitive.value("extensions", json::object()).contains("KHR_draco_mesh_compression");
+                fail("accessors[$0] holds indices but has no bufferView$1.", index,
+                     draco ? ": it needs KHR_draco_mesh_compression, which is not supported" : "");
             }
         }
     }
@@ -135,7 +159,8 @@ void check_index_references(const json& root) {
 std::string unescape(const std::string& uri) {
     std::string out;
     for (std::size_t at = 0; at < uri.size(); ++at) {
-        const bool escape = uri[at] == '%' && at + 2 < uri.size() && std::isxdigit(static_cast<unsigned char>(uri[at + 1])) != 0 &&
+        const bool escape = uri[at] == '%' && at + 2 < uri.size() &&
+                            std::isxdigit(static_cast<unsigned char>(uri[at + 1])) != 0 &&
                             std::isxdigit(static_cast<unsigned char>(uri[at + 2])) != 0;
         out += escape ? static_cast<char>(std::stoi(uri.substr(at + 1, 2), nullptr, 16)) : uri[at];
         at += escape ? 2 : 0;
@@ -145,11 +170,14 @@ std::string unescape(const std::string& uri) {
 
 }  // namespace
 
-bool looks_like_gltf(std::string_view file) { return file.starts_with("glTF") || detail::parse_json(file, deepest_json).contains("asset"); }
+bool looks_like_gltf(std::string_view file) {
+    return file.starts_with("glTF") || detail::parse_json(file, deepest_json).contains("asset");
+}
 
 Document::Document(std::span<std::byte> file, const std::filesystem::path& folder) {
     const Chunks chunks = split(file);
-    json parsed = detail::parse_json({reinterpret_cast<const char*>(chunks.json.data()), chunks.json.size()}, deepest_json);
+    json parsed = detail::parse_json({reinterpret_cast<const char*>(chunks.json.data()), chunks.json.size()},
+                                     deepest_json);
     json root = conform(parsed, outline(), {});
     check_version_and_extensions(root);
     check_index_references(root);
@@ -177,10 +205,16 @@ Document::Document(std::span<std::byte> file, const std::filesystem::path& folde
         } else if (buffers_.empty() && !chunks.binary.empty()) {
             bytes = chunks.binary;
         } else {
-            const bool meshopt = root.value("extensionsUsed", json::array()).dump().find("_meshopt_compression") != std::string::npos;
-            fail("$0 has no uri$1.", name, meshopt ? ": the file needs EXT_meshopt_compression, which is not supported, and has no fallback data" : ", and is no GLB chunk");
+            const bool meshopt =
+                root.value("extensionsUsed", json::array()).dump().find("_meshopt_compression") !=
+                std::string::npos;
+            fail("$0 has no uri$1.", name,
+                 meshopt ? ": the file needs EXT_meshopt_compression, which is not supported, and has no "
+                           "fallback data"
+                         : ", and is no GLB chunk");
         }
-        if (bytes.size() < length) fail("$0 is truncated: byteLength is $1, but there are $2 bytes.", name, length, bytes.size());
+        if (bytes.size() < length)
+            fail("$0 is truncated: byteLength is $1, but there are $2 bytes.", name, length, bytes.size());
         buffers_.push_back(bytes.first(length));
     }
     root["buffers"] = std::move(embedded);
@@ -189,7 +223,8 @@ Document::Document(std::span<std::byte> file, const std::filesystem::path& folde
     std::string error;
     std::string warning;
     if (cleaned.size() > UINT32_MAX) fail("The JSON is longer than 4 GiB.");
-    if (!tinygltf::TinyGLTF().LoadASCIIFromString(&model_, &error, &warning, cleaned.data(), static_cast<unsigned>(cleaned.size()), "")) {
+    if (!tinygltf::TinyGLTF().LoadASCIIFromString(&model_, &error, &warning, cleaned.data(),
+                                                  static_cast<unsigned>(cleaned.size()), "")) {
         fail("The glTF is invalid: $0", quote(error.substr(0, error.find('\n'))));
     }
     auto decoded = model_.buffers.begin();

@@ -6,7 +6,8 @@
 
 namespace clmarshal::gltf {
 
-/// The distinct ways in which the file's meshes store vertex attributes. Interleaved attributes share a layout.
+/// The distinct ways in which the file's meshes store vertex attributes. Interleaved attributes share a
+/// layout.
 std::vector<Layout> vertex_layouts(const Document& document);
 
 }  // namespace clmarshal::gltf

@@ -7,17 +7,23 @@ using cm::Triangle;
 
 constexpr cm::mat4 doubled_and_moved{{{2, 0, 0, 0}, {0, 2, 0, 0}, {0, 0, 2, 0}, {10, 20, 30, 1}}};
 
-cm::vec3 moved(const Vertex& v) { return {2 * v.position.x + 10, 2 * v.position.y + 20, 2 * v.position.z + 30}; }
+cm::vec3 moved(const Vertex& v) {
+    return {2 * v.position.x + 10, 2 * v.position.y + 20, 2 * v.position.z + 30};
+}
 
 template <class Index>
 cm::DynamicStream triples(const cl::CommandQueue& queue, std::size_t count) {
     std::vector<cm::vec<Index, 3>> indices;
-    for (std::size_t t = 0; t < count; ++t) indices.push_back({static_cast<Index>(t % 200), static_cast<Index>(t % 7), static_cast<Index>(t % 255)});
+    for (std::size_t t = 0; t < count; ++t)
+        indices.push_back(
+            {static_cast<Index>(t % 200), static_cast<Index>(t % 7), static_cast<Index>(t % 255)});
     return cm::Stream<cm::vec<Index, 3>>(queue, indices);
 }
 
 std::vector<Triangle> sorted(std::vector<Triangle> triangles) {
-    std::sort(triangles.begin(), triangles.end(), [](const Triangle& a, const Triangle& b) { return std::tie(a.a.x, a.b.x, a.c.x) < std::tie(b.a.x, b.b.x, b.c.x); });
+    std::sort(triangles.begin(), triangles.end(), [](const Triangle& a, const Triangle& b) {
+        return std::tie(a.a.x, a.b.x, a.c.x) < std::tie(b.a.x, b.b.x, b.c.x);
+    });
     return triangles;
 }
 
@@ -28,40 +34,58 @@ TEST_F(Captures, EveryIndexWidthAndBadIndicesAreNeverRead) {
     for (const std::size_t count : counts()) {
         std::vector<Triangle> expected;
         for (std::size_t t = 0; t < count; ++t) {
-            if (t % 255 < 250) expected.push_back({moved(vertices[t % 200]), moved(vertices[t % 7]), moved(vertices[t % 255]), static_cast<std::uint32_t>(t % 200 % 3)});
+            if (t % 255 < 250)
+                expected.push_back({moved(vertices[t % 200]), moved(vertices[t % 7]),
+                                    moved(vertices[t % 255]), static_cast<std::uint32_t>(t % 200 % 3)});
         }
-        for (const cm::DynamicStream& indices : {triples<std::uint8_t>(queue, count), triples<std::uint16_t>(queue, count), triples<std::uint32_t>(queue, count)}) {
+        for (const cm::DynamicStream& indices :
+             {triples<std::uint8_t>(queue, count), triples<std::uint16_t>(queue, count),
+              triples<std::uint32_t>(queue, count)}) {
             const cm::Stream<Triangle> out(queue, count);
-            ASSERT_EQ(capture(queue, {count, doubled_and_moved, &indices, &stream}, out), (cm::AppendCount{expected.size(), 0, count - expected.size()}));
-            EXPECT_TRUE(sorted(out.read(queue, 0, expected.size())) == sorted(expected)) << count << " " << indices.layout().name;
+            ASSERT_EQ(capture(queue, {count, doubled_and_moved, &indices, &stream}, out),
+                      (cm::AppendCount{expected.size(), 0, count - expected.size()}));
+            EXPECT_TRUE(sorted(out.read(queue, 0, expected.size())) == sorted(expected))
+                << count << " " << indices.layout().name;
         }
     }
     const cm::Stream<Triangle> out(queue, 11);
-    EXPECT_EQ(capture(queue, {.triangles = 83, .vertices = &stream}, out.slice(0, 10)), (cm::AppendCount{10, 73, 0}));
+    EXPECT_EQ(capture(queue, {.triangles = 83, .vertices = &stream}, out.slice(0, 10)),
+              (cm::AppendCount{10, 73, 0}));
     EXPECT_EQ(out.read(queue).back(), Triangle{});
 
     const cm::Stream<float> floats(queue, 3);
-    EXPECT_REFUSED(capture(queue, {.triangles = 84, .vertices = &stream}, out), "84 triangles", "250 vertices make 83");
-    EXPECT_REFUSED(capture(queue, {.triangles = 1, .indices = &floats, .vertices = &stream}, out), "cannot be an index stream");
+    EXPECT_REFUSED(capture(queue, {.triangles = 84, .vertices = &stream}, out), "84 triangles",
+                   "250 vertices make 83");
+    EXPECT_REFUSED(capture(queue, {.triangles = 1, .indices = &floats, .vertices = &stream}, out),
+                   "cannot be an index stream");
     EXPECT_REFUSED(cm::Capture(context, cm::layout_of<Ray>()), "Ray has no field \"position\"");
 }
 
 TEST_F(Captures, StripsFansAndMirrorsOfQuantizedVertices) {
-    const cm::Layout layout = LayoutBuilder("V").field("uv", "uint8").field("xyz", "sscaled16x3", 1).stride(9).build();
+    const cm::Layout layout =
+        LayoutBuilder("V").field("uv", "uint8").field("xyz", "sscaled16x3", 1).stride(9).build();
     Bytes bytes(layout.bytes_for(4), dirt);
-    for (std::int16_t k = 0; k < 4; ++k) poke(bytes, 9 * static_cast<std::size_t>(k) + 1, cm::vec<std::int16_t, 3>{k, -1, 0});
+    for (std::int16_t k = 0; k < 4; ++k)
+        poke(bytes, 9 * static_cast<std::size_t>(k) + 1, cm::vec<std::int16_t, 3>{k, -1, 0});
     const cm::DynamicStream vertices(queue, layout, bytes);
     const cm::Capture capture(context, layout, {.position = "xyz"});
     const cm::Stream<Triangle> out(queue, 5);
     const cm::Counter counter(queue, out);
     cm::mat4 mirror = cm::mat4::identity();
     mirror[0].x = -1;
-    capture.write(queue, {.triangles = 2, .vertices = &vertices, .topology = cm::Topology::strip, .material = 7}, out, 0, counter);
-    capture.write(queue, {.triangles = 2, .vertices = &vertices, .topology = cm::Topology::fan}, out, 2, counter);
+    capture.write(queue,
+                  {.triangles = 2, .vertices = &vertices, .topology = cm::Topology::strip, .material = 7},
+                  out, 0, counter);
+    capture.write(queue, {.triangles = 2, .vertices = &vertices, .topology = cm::Topology::fan}, out, 2,
+                  counter);
     capture.write(queue, {.triangles = 1, .world = mirror, .vertices = &vertices}, out, 4, counter);
-    const auto corners = [](float a, float b, float c, std::uint32_t material) { return Triangle{{a, -1, 0}, {b, -1, 0}, {c, -1, 0}, material}; };
-    EXPECT_THAT(out.read(queue), ElementsAre(corners(0, 1, 2, 7), corners(1, 3, 2, 7), corners(1, 2, 0, 0), corners(2, 3, 0, 0), corners(0, -2, -1, 0)));
-    EXPECT_REFUSED(capture.write(queue, {.triangles = 1, .vertices = &vertices}, out, 5, counter), "holds 5 triangles");
+    const auto corners = [](float a, float b, float c, std::uint32_t material) {
+        return Triangle{{a, -1, 0}, {b, -1, 0}, {c, -1, 0}, material};
+    };
+    EXPECT_THAT(out.read(queue), ElementsAre(corners(0, 1, 2, 7), corners(1, 3, 2, 7), corners(1, 2, 0, 0),
+                                             corners(2, 3, 0, 0), corners(0, -2, -1, 0)));
+    EXPECT_REFUSED(capture.write(queue, {.triangles = 1, .vertices = &vertices}, out, 5, counter),
+                   "holds 5 triangles");
 }
 
 }  // namespace capture_test

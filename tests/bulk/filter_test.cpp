@@ -13,13 +13,15 @@ TEST_F(Filters, KeepTheMatchesAndCountThoseThatDoNotFit) {
         const cm::Stream<Vertex> out(queue, count);
         const std::size_t matched = keep(queue, in, out);
         std::vector<Vertex> got = out.read(queue, 0, matched);
-        std::sort(got.begin(), got.end(), [](const Vertex& a, const Vertex& b) { return a.position.x < b.position.x; });
+        std::sort(got.begin(), got.end(),
+                  [](const Vertex& a, const Vertex& b) { return a.position.x < b.position.x; });
         EXPECT_TRUE(got == expected) << count;
 
         const cm::Stream<Vertex> tight(queue, matched / 2 + 1);
         EXPECT_EQ(keep(queue, in, tight.slice(0, matched / 2)), matched);
         EXPECT_EQ(tight.read(queue).back(), Vertex{});
-        for (const Vertex& vertex : tight.read(queue, 0, matched / 2)) ASSERT_EQ(vertex, expected.at(static_cast<std::size_t>(vertex.position.x) / 3));
+        for (const Vertex& vertex : tight.read(queue, 0, matched / 2))
+            ASSERT_EQ(vertex, expected.at(static_cast<std::size_t>(vertex.position.x) / 3));
     }
     const cm::Stream<Vertex> stream(queue, 2);
     EXPECT_REFUSED(keep(queue, stream, stream), "overlaps");
@@ -28,19 +30,26 @@ TEST_F(Filters, KeepTheMatchesAndCountThoseThatDoNotFit) {
 TEST_F(Filters, KeepOrderAndCopyPaddingAtAnyStride) {
     for (const std::size_t stride : {1U, 7U, 64U, 700U}) {
         const cm::Layout layout = LayoutBuilder("R").field("key", "uint8").stride(stride).build();
-        const cm::DynamicFilter keep(context, layout, cm::layout_of<std::uint8_t>(), {.body = "low(in.key, uniforms) || index == 0", .preamble = "#define low(a, b) (a < b)"}, cm::Order::kept);
+        const cm::DynamicFilter keep(
+            context, layout, cm::layout_of<std::uint8_t>(),
+            {.body = "low(in.key, uniforms) || index == 0", .preamble = "#define low(a, b) (a < b)"},
+            cm::Order::kept);
         const std::size_t count = (simulated() ? 9000 : 300'000) / stride + 3;
         Bytes input = random_bytes(3 + layout.bytes_for(count));
-        input[3 + (count - 1) * stride] = std::byte{0};  // the short last record is kept, and filled up with zeros
+        input[3 + (count - 1) * stride] =
+            std::byte{0};  // the short last record is kept, and filled up with zeros
         Bytes expected(1, dirt);
         for (std::size_t i = 0; i < count; ++i) {
             if (i != 0 && input[3 + i * stride] >= std::byte{100}) continue;
-            for (std::size_t at = 3 + i * stride; at < 3 + (i + 1) * stride; ++at) expected.push_back(at < input.size() ? input[at] : std::byte{0});
+            for (std::size_t at = 3 + i * stride; at < 3 + (i + 1) * stride; ++at)
+                expected.push_back(at < input.size() ? input[at] : std::byte{0});
         }
         const std::size_t matches = (expected.size() - 1) / stride;
         expected.resize(1 + count * stride, dirt);
         const cl::Buffer out = buffer_of(Bytes(expected.size(), dirt));
-        EXPECT_EQ(keep(queue, cm::DynamicStream::over(buffer_of(input), layout, 3), cm::DynamicStream::over(out, layout, 1), bytes_of({100})), matches);
+        EXPECT_EQ(keep(queue, cm::DynamicStream::over(buffer_of(input), layout, 3),
+                       cm::DynamicStream::over(out, layout, 1), bytes_of({100})),
+                  matches);
         EXPECT_TRUE(contents(out) == expected) << stride;
     }
 }

@@ -23,8 +23,11 @@ struct Step {
 };
 
 TEST_F(Transforms, HaveUniformsAPreambleAnIndexAndAZeroedOutput) {
-    const cm::Transform<cm::half, Vertex, Step> blow(context, cm::Code{.body = "out.position = moved(uniforms) * in; out.materialIndex = index * SCALE",
-                                                     .preamble = "float3 moved(Step s) { return s.wind * s.dt; }"}, "-DSCALE=2");
+    const cm::Transform<cm::half, Vertex, Step> blow(
+        context,
+        cm::Code{.body = "out.position = moved(uniforms) * in; out.materialIndex = index * SCALE",
+                 .preamble = "float3 moved(Step s) { return s.wind * s.dt; }"},
+        "-DSCALE=2");
     const cm::Stream<Vertex> out(queue, numbered_vertices(2));
     blow(queue, cm::Stream<cm::half>(queue, {1.0F, 0.5F}), out, Step{{1, 2, 3}, 4});
     EXPECT_THAT(out.read(queue), ElementsAre(Vertex{{4, 8, 12}, {}, 0}, Vertex{{2, 4, 6}, {}, 2}));
@@ -41,21 +44,28 @@ class Strides : public OnDevice, public testing::WithParamInterface<Shape> {};
 TEST_P(Strides, TouchOnlyTheirOwnBytes) {
     const auto [used, stride, base] = GetParam();
     const cm::Layout layout = LayoutBuilder("R").field("b", "uint8").array(used).stride(stride).build();
-    const cm::DynamicTransform add(context, layout, layout, text("for (int k = 0; k < $0; ++k) out.b[k] = in.b[k] + index;", used));
+    const cm::DynamicTransform add(context, layout, layout,
+                                   text("for (int k = 0; k < $0; ++k) out.b[k] = in.b[k] + index;", used));
     const std::size_t count = std::max<std::size_t>(3, (simulated() ? 18'000 : 100'000) / stride) + 1;
     const Bytes input = random_bytes(base + layout.bytes_for(count));
     Bytes expected(input.size() + 3, dirt);
     const cl::Buffer out = buffer_of(expected);
-    add(queue, cm::DynamicStream::over(buffer_of(input), layout, base), cm::DynamicStream::over(out, layout, base, count));
+    add(queue, cm::DynamicStream::over(buffer_of(input), layout, base),
+        cm::DynamicStream::over(out, layout, base, count));
     for (std::size_t i = 0; i < count; ++i) {
-        for (std::size_t at = base + i * stride; at < base + i * stride + used; ++at) expected[at] = static_cast<std::byte>(std::to_integer<std::size_t>(input[at]) + i);
+        for (std::size_t at = base + i * stride; at < base + i * stride + used; ++at)
+            expected[at] = static_cast<std::byte>(std::to_integer<std::size_t>(input[at]) + i);
     }
     EXPECT_TRUE(contents(out) == expected);
 }
 
-INSTANTIATE_TEST_SUITE_P(Transforms, Strides, testing::Values(Shape{1, 1, 0}, Shape{3, 3, 1}, Shape{19, 19, 4}, Shape{13, 16, 0}, Shape{30, 37, 7},
-                                                              Shape{128, 128, 0}, Shape{600, 601, 2}),
-                         [](const testing::TestParamInfo<Shape>& shape) { return text("$0of$1at$2", shape.param.used, shape.param.stride, shape.param.base); });
+INSTANTIATE_TEST_SUITE_P(Transforms, Strides,
+                         testing::Values(Shape{1, 1, 0}, Shape{3, 3, 1}, Shape{19, 19, 4}, Shape{13, 16, 0},
+                                         Shape{30, 37, 7}, Shape{128, 128, 0}, Shape{600, 601, 2}),
+                         [](const testing::TestParamInfo<Shape>& shape) {
+                             return text("$0of$1at$2", shape.param.used, shape.param.stride,
+                                         shape.param.base);
+                         });
 
 TEST_F(Transforms, TakeRecordsTooLargeForLocalMemory) {
     if (traits.platform == "rusticl") GTEST_SKIP() << "llvmpipe ends a work-item's loops after 65,535 turns";
@@ -67,7 +77,8 @@ TEST_F(Transforms, TakeRecordsTooLargeForLocalMemory) {
     const cm::Stream<Large> stream(queue, records);
     cm::Transform<Large>(context, "out = in; out.words[0] = in.words[16999] + 1;")(queue, stream, stream);
     records = stream.read(queue);
-    EXPECT_THAT((std::array{records[0].words[0], records[1].words[0], records[1].words[16999]}), ElementsAre(1, 6, 5));
+    EXPECT_THAT((std::array{records[0].words[0], records[1].words[0], records[1].words[16999]}),
+                ElementsAre(1, 6, 5));
     const cm::Layout huge = LayoutBuilder("Huge").field("v", "float32").array(100000).build();
     EXPECT_REFUSED(cm::DynamicTransform(context, huge, huge, ""), "Huge", "128 KiB");
 }
@@ -76,8 +87,9 @@ TEST_F(Transforms, MoveOneAttributeToAnotherInTheSameBuffer) {
     const cm::Layout attribute = LayoutBuilder("A").field("v", "float32x3").stride(28).build();
     std::vector<Vertex> vertices = numbered_vertices(700);
     const cm::Stream<Vertex> stream(queue, vertices);
-    cm::DynamicTransform(context, attribute, attribute, "out = in;")(queue, cm::DynamicStream::over(stream.buffer(), attribute),
-                                                                      cm::DynamicStream::over(stream.buffer(), attribute, 12));
+    cm::DynamicTransform(context, attribute, attribute, "out = in;")(
+        queue, cm::DynamicStream::over(stream.buffer(), attribute),
+        cm::DynamicStream::over(stream.buffer(), attribute, 12));
     for (Vertex& vertex : vertices) vertex.normal = vertex.position;
     EXPECT_TRUE(stream.read(queue) == vertices);
 }
@@ -103,7 +115,8 @@ TEST_F(Transforms, RefuseStreamsThatDoNotSuit) {
     EXPECT_REFUSED(copy(queue, cm::Stream<Ray>(queue, 4), stream), "The input holds Ray");
     EXPECT_REFUSED(copy(queue, stream, cm::Stream<Vertex>(other_queue, 4)), "another OpenCL context");
     EXPECT_REFUSED(copy(other_queue, stream, stream), "The queue belongs to another");
-    EXPECT_REFUSED(copy(queue, stream, cm::Stream<Vertex>::over(cl::Buffer(context, CL_MEM_READ_ONLY, 112))), "CL_MEM_READ_ONLY");
+    EXPECT_REFUSED(copy(queue, stream, cm::Stream<Vertex>::over(cl::Buffer(context, CL_MEM_READ_ONLY, 112))),
+                   "CL_MEM_READ_ONLY");
 }
 
 }  // namespace transform_test

@@ -18,7 +18,8 @@ void collect(json& value, std::vector<json*>& all) {
 
 /// Mostly keeps the JSON well-formed, so that the checks behind the parser are reached.
 std::string mutated(json document, std::mt19937_64& random) {
-    static const json oddities = json::parse(R"([0, 1, 2, 3, 4, 5, 6, 7, 12, 255, 256, 5120, 5121, 5123, 5125, 5126, -1, 0.5, 65536, 2147483647,
+    static const json oddities = json::parse(
+        R"([0, 1, 2, 3, 4, 5, 6, 7, 12, 255, 256, 5120, 5121, 5123, 5125, 5126, -1, 0.5, 65536, 2147483647,
         4294967295, 4294967296, 281474976710656, 18446744073709551615, 1e300, null, true, "", "VEC3", "SCALAR", "MAT4", "oct16", "atomic-uint32", [], {}, [0], [0, 0]])");
     for (std::size_t edits = 1 + random() % 2; edits-- > 0;) {
         std::vector<json*> all;
@@ -27,7 +28,8 @@ std::string mutated(json document, std::mt19937_64& random) {
         if (target.is_object() && !target.empty() && random() % 2 == 0) {
             target.erase(std::next(target.begin(), static_cast<std::ptrdiff_t>(random() % target.size())));
         } else {
-            target = random() % 5 == 0 ? json(*all[random() % all.size()]) : oddities[random() % oddities.size()];
+            target =
+                random() % 5 == 0 ? json(*all[random() % all.size()]) : oddities[random() % oddities.size()];
         }
     }
     std::string source = document.dump();
@@ -51,15 +53,24 @@ void fuzz(const json& sample, const std::function<void(std::string&, std::mt1993
         }
     }
     EXPECT_GT(refused, runs / 4);
-    EXPECT_LT(refused, runs - runs / 50) << "too few mutants get past the checks to test what lies behind them";
+    EXPECT_LT(refused, runs - runs / 50)
+        << "too few mutants get past the checks to test what lies behind them";
 }
 
 TEST(Fuzz, LayoutJson) {
-    const cm::Layout sample = LayoutBuilder("R").field("m", "float16x2").matrix(2).field("t", cm::layout_of<Tagged>()).array(2).field("n", "atomic-uint32").stride(256).build();
+    const cm::Layout sample = LayoutBuilder("R")
+                                  .field("m", "float16x2")
+                                  .matrix(2)
+                                  .field("t", cm::layout_of<Tagged>())
+                                  .array(2)
+                                  .field("n", "atomic-uint32")
+                                  .stride(256)
+                                  .build();
     fuzz(json::parse(cm::layout_to_json(sample)), [](const std::string& source, std::mt19937_64& /*random*/) {
         const cm::Layout layout = cm::layout_from_json(source);
         EXPECT_EQ(cm::layout_from_json(cm::layout_to_json(layout)), layout);
-        EXPECT_THAT(cm::opencl_source(layout) + cm::glsl_source(layout) + cm::explain(layout), HasSubstr(layout.name));
+        EXPECT_THAT(cm::opencl_source(layout) + cm::glsl_source(layout) + cm::explain(layout),
+                    HasSubstr(layout.name));
         EXPECT_EQ(cm::convert(layout, Bytes(layout.extent()), layout).size(), layout.stride);
     });
 }

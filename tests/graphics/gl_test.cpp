@@ -20,14 +20,19 @@ protected:
     }
 
     /// What vertex fetch makes of the records, as four components each of `scalar`.
-    static Bytes fetch(const cm::Layout& layout, const Bytes& records, const std::string& type, std::size_t component_bytes) {
+    static Bytes fetch(const cm::Layout& layout, const Bytes& records, const std::string& type,
+                       std::size_t component_bytes) {
         const std::size_t count = records.size() / layout.stride;
         const GlBuffer vertices(records);
         const GlBuffer captured{Bytes(4 * component_bytes * count)};
         const GLuint array = support::make_vertex_array();
         cm::gl::set_vertex_array(array, vertices, layout);
         support::draw_offscreen(1, 1);
-        glUseProgram(support::link_program({{GL_VERTEX_SHADER, text("#version 430\nlayout(location = 0) in $0 a; flat out $0 b; void main() { b = a; }", type)}}, "b"));
+        glUseProgram(support::link_program(
+            {{GL_VERTEX_SHADER,
+              text("#version 430\nlayout(location = 0) in $0 a; flat out $0 b; void main() { b = a; }",
+                   type)}},
+            "b"));
         glBindVertexArray(array);
         glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, captured);
         glEnable(GL_RASTERIZER_DISCARD);
@@ -43,13 +48,17 @@ TEST_F(Gl, VertexFetchAgreesWithOurDecodingOfEveryFormat) {
     std::size_t judged = 0;
     for (const cm::Format format : cm::all_formats()) {
         // GL does not unfold octahedral vectors or know booleans; it fetches their codes as other formats.
-        if (format->gl_type == 0 || format->encoding == cm::Encoding::octahedral || format->encoding == cm::Encoding::boolean) continue;
+        if (format->gl_type == 0 || format->encoding == cm::Encoding::octahedral ||
+            format->encoding == cm::Encoding::boolean)
+            continue;
         const cm::Layout layout = cm::element_layout(format);
         const cm::detail::Probe probe(layout);
         const std::size_t size = format->scalar == cm::Scalar::f64 ? 8 : 4;
-        const Bytes fetched = fetch(layout, probe.readable(), cm::detail::Dialect(cm::detail::Language::glsl).type(format), size);
+        const Bytes fetched = fetch(layout, probe.readable(),
+                                    cm::detail::Dialect(cm::detail::Language::glsl).type(format), size);
         for (std::size_t k = 0; k < probe.records() * format->components; ++k) {
-            const std::uint64_t ours = cm::detail::decode(format, &probe.readable()[k / format->components * format->size])[k % format->components];
+            const std::uint64_t ours = cm::detail::decode(
+                format, &probe.readable()[k / format->components * format->size])[k % format->components];
             if (format->scalar == cm::Scalar::f32) {
                 const float value = cm::detail::float_of(static_cast<std::uint32_t>(ours));
                 ASSERT_NEAR(peek<float>(fetched, 4 * k), value, 1e-5F * std::fabs(value)) << format->name;
@@ -65,8 +74,11 @@ TEST_F(Gl, VertexFetchAgreesWithOurDecodingOfEveryFormat) {
 TEST_F(Gl, EveryFormatSurvivesATripThroughAVertexArray) {
     const GlBuffer buffer{Bytes(256)};
     for (const cm::Format format : cm::all_formats()) {
-        if (format->gl_type == 0 || format->encoding == cm::Encoding::octahedral || format->encoding == cm::Encoding::boolean) continue;
-        const cm::Layout layout = LayoutBuilder("Vertex").field("first", "uint8").field("second", format).build();
+        if (format->gl_type == 0 || format->encoding == cm::Encoding::octahedral ||
+            format->encoding == cm::Encoding::boolean)
+            continue;
+        const cm::Layout layout =
+            LayoutBuilder("Vertex").field("first", "uint8").field("second", format).build();
         const GLuint array = support::make_vertex_array();
         cm::gl::set_vertex_array(array, buffer, layout, {.byte_offset = 64});
         const cm::gl::VertexArray found = cm::gl::read_vertex_array(array, {"first", "second"});
@@ -75,7 +87,9 @@ TEST_F(Gl, EveryFormatSurvivesATripThroughAVertexArray) {
         EXPECT_EQ(found.streams[0].byte_offset, 64);
     }
     EXPECT_REFUSED(cm::gl::attributes(cm::layout_of<std::int64_t>()), "GL has no vertex attribute");
-    EXPECT_REFUSED(cm::gl::set_vertex_array<Vertex>(support::make_vertex_array(), buffer, {.first_location = 1000}), "needs location 1002");
+    EXPECT_REFUSED(
+        cm::gl::set_vertex_array<Vertex>(support::make_vertex_array(), buffer, {.first_location = 1000}),
+        "needs location 1002");
 }
 
 TEST_F(Gl, OldStylePointersAreSortedIntoStreams) {
@@ -85,7 +99,8 @@ TEST_F(Gl, OldStylePointersAreSortedIntoStreams) {
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
     const auto point = [](GLuint location, GLint size, GLenum type, GLsizei stride, std::size_t offset) {
         glEnableVertexAttribArray(location);
-        glVertexAttribPointer(location, size, type, GL_TRUE, stride, reinterpret_cast<void*>(offset));  // NOLINT(performance-no-int-to-ptr)
+        glVertexAttribPointer(location, size, type, GL_TRUE, stride,
+                              reinterpret_cast<void*>(offset));  // NOLINT(performance-no-int-to-ptr)
     };
     point(0, 4, GL_UNSIGNED_BYTE, 16, 12);
     point(1, 3, GL_FLOAT, 16, 0);
@@ -95,7 +110,8 @@ TEST_F(Gl, OldStylePointersAreSortedIntoStreams) {
     ASSERT_EQ(found.streams.size(), 2);
     EXPECT_EQ(cm::detail::signature(found.streams[0].layout), "Vertex{attribute3:snorm16x2@0;}4");
     EXPECT_EQ(found.streams[0].byte_offset, 3000);
-    EXPECT_EQ(cm::detail::signature(found.streams[1].layout), "Vertex1{position:float32x3@0;color:unorm8x4@12;}16");
+    EXPECT_EQ(cm::detail::signature(found.streams[1].layout),
+              "Vertex1{position:float32x3@0;color:unorm8x4@12;}16");
     EXPECT_EQ(cm::detail::gl_integer(GL_VERTEX_ARRAY_BINDING), 0);
 }
 
@@ -103,7 +119,8 @@ TEST_F(Gl, ALentBufferComesBackChanged) {
     Bytes bytes(4 + 2 * sizeof(Vertex) + 5, dirt);
     GLuint buffer = 0;
     glCreateBuffers(1, &buffer);
-    glNamedBufferStorage(buffer, static_cast<GLsizeiptr>(bytes.size()), bytes.data(), 0);  // glBufferSubData would fail on this
+    glNamedBufferStorage(buffer, static_cast<GLsizeiptr>(bytes.size()), bytes.data(),
+                         0);  // glBufferSubData would fail on this
     const cm::Transform<Vertex> number(context, "out.materialIndex = index + 1;");
     for (const cm::gl::Access access : {cm::gl::Access::read, cm::gl::Access::read_write}) {
         EXPECT_EQ(read(buffer), bytes);
@@ -113,12 +130,14 @@ TEST_F(Gl, ALentBufferComesBackChanged) {
     }
     poke(bytes, 4, std::array<Vertex, 2>{{{{}, {}, 1}, {{}, {}, 2}}});
     EXPECT_EQ(read(buffer), bytes);
-    EXPECT_REFUSED(cm::gl::Lent<Vertex>(queue, buffer, cm::gl::Access::read, 4, 3), "3 records need 84 bytes");
+    EXPECT_REFUSED(cm::gl::Lent<Vertex>(queue, buffer, cm::gl::Access::read, 4, 3),
+                   "3 records need 84 bytes");
     EXPECT_REFUSED(cm::gl::Lent<Vertex>(queue, 98765), "not a buffer");
 }
 
 TEST_F(Gl, APartialLastWordIsRefused) {
-    EXPECT_REFUSED(cm::gl::bind_storage(0, GlBuffer(Bytes(15)), cm::layout_of<cm::u8vec3>(), 5), "need 16 bytes", "has 15");
+    EXPECT_REFUSED(cm::gl::bind_storage(0, GlBuffer(Bytes(15)), cm::layout_of<cm::u8vec3>(), 5),
+                   "need 16 bytes", "has 15");
     EXPECT_NO_THROW(cm::gl::bind_storage(0, GlBuffer(Bytes(16)), cm::layout_of<cm::u8vec3>(), 5));
 }
 
@@ -138,13 +157,16 @@ TEST_F(Gl, AtomicCountersLieWhereTheStructHasThem) {
     };
     const GlBuffer buffer{Bytes(16)};
     glBindBufferBase(GL_ATOMIC_COUNTER_BUFFER, 0, buffer);
-    run_shader(Api::gl, "#version 430\n" + cm::glsl_counters({{cm::layout_of<Counters>(), "c", 0, 4}}, cm::gl::counter_limits()) + R"(
+    run_shader(Api::gl,
+               "#version 430\n" +
+                   cm::glsl_counters({{cm::layout_of<Counters>(), "c", 0, 4}}, cm::gl::counter_limits()) + R"(
         layout(local_size_x = 10) in;
         void main() {
             if (gl_LocalInvocationID.x == 0u) atomicCounterIncrement(c_a[0]);
             if (gl_LocalInvocationID.x < 4u) atomicCounterIncrement(c_a[1]);
             atomicCounterIncrement(c_b);
-        })", {}, 100);
+        })",
+               {}, 100);
     EXPECT_EQ(peek<cm::uvec4>(read(buffer), 0), (cm::uvec4{0, 100, 400, 1000}));
 }
 

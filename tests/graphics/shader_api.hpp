@@ -11,13 +11,15 @@
 
 /// The validation layers are on unless CLMARSHAL_NO_VALIDATION is set, for machines that lack them.
 inline support::VulkanCompute& vulkan() {
-    static auto& device = *new support::VulkanCompute(std::getenv("CLMARSHAL_NO_VALIDATION") == nullptr);  // never destroyed
+    static auto& device =
+        *new support::VulkanCompute(std::getenv("CLMARSHAL_NO_VALIDATION") == nullptr);  // never destroyed
     return device;
 }
 
 enum class Api : std::uint8_t { gl, vulkan };
 
-inline void run_shader(Api api, const std::string& shader, const std::vector<Bytes*>& buffers, std::size_t groups) {
+inline void run_shader(Api api, const std::string& shader, const std::vector<Bytes*>& buffers,
+                       std::size_t groups) {
     if (api == Api::vulkan) {
         vulkan().run(shader, buffers, groups);
         EXPECT_THAT(std::exchange(vulkan().complaints, {}), testing::IsEmpty());
@@ -26,7 +28,8 @@ inline void run_shader(Api api, const std::string& shader, const std::vector<Byt
     support::start_gl();
     const cm::detail::GlProgram program(shader);
     std::deque<cm::detail::GlBuffer> on_device;
-    for (GLuint k = 0; k < buffers.size(); ++k) glBindBufferBase(GL_SHADER_STORAGE_BUFFER, k, on_device.emplace_back(*buffers[k]));
+    for (GLuint k = 0; k < buffers.size(); ++k)
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, k, on_device.emplace_back(*buffers[k]));
     glUseProgram(program);
     glDispatchCompute(static_cast<GLuint>(groups), 1, 1);
     glUseProgram(0);

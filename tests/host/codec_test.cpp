@@ -11,15 +11,21 @@ TEST(Codec, DecodesEveryCodeAsTheSpecificationDoes) {
         const reference::Codec codec(format->name);
         const bool exhaustive = format->channels.size() == 1 || format->size <= 4;
         const Bytes noise = random_bytes(4096 + format->size);
-        for (std::uint64_t code = 0; exhaustive && code < 1U << std::min(codec.widest_channel(), 16U) && format->encoding != cm::Encoding::fscaled; ++code) {
+        for (std::uint64_t code = 0; exhaustive && code < 1U << std::min(codec.widest_channel(), 16U) &&
+                                     format->encoding != cm::Encoding::fscaled;
+             ++code) {
             const Bytes bytes = codec.from_code(code);
-            ASSERT_TRUE(codec.same_value(cm::detail::decode(format, bytes.data()), codec.decode(bytes.data()))) << format->name << " code " << code;
+            ASSERT_TRUE(
+                codec.same_value(cm::detail::decode(format, bytes.data()), codec.decode(bytes.data())))
+                << format->name << " code " << code;
         }
         for (std::size_t at = 0; at < 4096; ++at) {
 #ifdef __FAST_MATH__
-            if (format->encoding == cm::Encoding::fscaled) break;  // narrowing a double may give a denormal, which is flushed
+            if (format->encoding == cm::Encoding::fscaled)
+                break;  // narrowing a double may give a denormal, which is flushed
 #endif
-            ASSERT_TRUE(codec.same_value(cm::detail::decode(format, &noise[at]), codec.decode(&noise[at]))) << format->name << " at " << at;
+            ASSERT_TRUE(codec.same_value(cm::detail::decode(format, &noise[at]), codec.decode(&noise[at])))
+                << format->name << " at " << at;
         }
     }
 }
@@ -30,26 +36,31 @@ TEST(Codec, EncodesTiesLimitsAndSpecialsAsTheSpecificationDoes) {
         for (const reference::Value& value : codec.hard_values(format->size == 2 ? 1 : 97)) {
             Bytes bytes(format->size);
             cm::detail::encode(format, value, bytes.data());
-            ASSERT_TRUE(codec.same_code(bytes.data(), codec.encode(value).data())) << format->name << " of bits " << std::hex << value[0];
+            ASSERT_TRUE(codec.same_code(bytes.data(), codec.encode(value).data()))
+                << format->name << " of bits " << std::hex << value[0];
         }
     }
 }
 
 TEST(Codec, HalvesRoundToNearestEven) {
     std::vector<std::uint16_t> codes;
-    for (const float value : {1 + 0x1p-11F, 1 + 0x3p-11F, 0x1p-25F, 0x1.8p-24F, 65519.0F, 65520.0F}) codes.push_back(cm::half(value).bits);
+    for (const float value : {1 + 0x1p-11F, 1 + 0x3p-11F, 0x1p-25F, 0x1.8p-24F, 65519.0F, 65520.0F})
+        codes.push_back(cm::half(value).bits);
     EXPECT_THAT(codes, ElementsAre(0x3C00, 0x3C02, 0, 0x0002, 0x7BFF, 0x7C00));
 }
 
 TEST(Codec, OneWordReadThreeWays) {
     const Bytes word = bytes_of({0xFF, 0x01, 0x08, 0x40});
-    EXPECT_THAT(cm::detail::decode("snorm10-10-10-2", word.data()), ElementsAre(bits_of(1), bits_of(-1), 0, bits_of(1)));
-    EXPECT_THAT(cm::detail::decode("unorm10-10-10-2", word.data()), ElementsAre(0x3EFFBFF0, 0x3F002008, 0, 0x3EAAAAAB));  // 511/1023, 512/1023, 1/3
+    EXPECT_THAT(cm::detail::decode("snorm10-10-10-2", word.data()),
+                ElementsAre(bits_of(1), bits_of(-1), 0, bits_of(1)));
+    EXPECT_THAT(cm::detail::decode("unorm10-10-10-2", word.data()),
+                ElementsAre(0x3EFFBFF0, 0x3F002008, 0, 0x3EAAAAAB));  // 511/1023, 512/1023, 1/3
     EXPECT_THAT(cm::detail::decode("sint10-10-10-2", word.data()), ElementsAre(511, 0 - 512ULL, 0, 1));
 }
 
 TEST(Codec, VectorInstructionsGiveTheScalarBits) {
-    for (const char* name : {"float16", "unorm8", "snorm8", "unorm16", "snorm16", "unorm10-10-10-2", "snorm10-10-10-2"}) {
+    for (const char* name :
+         {"float16", "unorm8", "snorm8", "unorm16", "snorm16", "unorm10-10-10-2", "snorm10-10-10-2"}) {
         const cm::Format format = name;
         const cm::Format floats = cm::detail::scalar_format(cm::Scalar::f32, format->components);
         const reference::Codec codec(name);
@@ -66,8 +77,10 @@ TEST(Codec, VectorInstructionsGiveTheScalarBits) {
         }
         for (const auto& [from, to, input] : {std::tuple{format, floats, codes}, {floats, format, values}}) {
             Bytes expected(input.size() / from->size * to->size);
-            for (std::size_t k = 0; k < input.size() / from->size; ++k) cm::detail::transcode(from, &input[k * from->size], to, &expected[k * to->size]);
-            EXPECT_TRUE(cm::convert(cm::element_layout(from), input, cm::element_layout(to)) == expected) << from->name << " to " << to->name;
+            for (std::size_t k = 0; k < input.size() / from->size; ++k)
+                cm::detail::transcode(from, &input[k * from->size], to, &expected[k * to->size]);
+            EXPECT_TRUE(cm::convert(cm::element_layout(from), input, cm::element_layout(to)) == expected)
+                << from->name << " to " << to->name;
         }
     }
 }

@@ -12,10 +12,13 @@ struct Small {
 TEST(Convert, QuantizesByNameAndKeepsPadding) {
     const std::vector<Vertex> vertices(700, {{1, -2, 0.5F}, {1, -1, 0}, 300});
     Bytes out(700 * sizeof(Small), dirt);
-    cm::Converter(cm::layout_of<Vertex>(), cm::layout_of<Small>(), {{"color", {1, 0, 0.5, 1}}})(std::as_bytes(std::span(vertices)), out);
-    const Bytes record = bytes_of({0x00, 0x3C, 0x00, 0xC0, 0x00, 0x38, 255, 0xCD, 0xFF, 0x05, 0x08, 0x40, 255, 0, 128, 255});
+    cm::Converter(cm::layout_of<Vertex>(), cm::layout_of<Small>(), {{"color", {1, 0, 0.5, 1}}})(
+        std::as_bytes(std::span(vertices)), out);
+    const Bytes record =
+        bytes_of({0x00, 0x3C, 0x00, 0xC0, 0x00, 0x38, 255, 0xCD, 0xFF, 0x05, 0x08, 0x40, 255, 0, 128, 255});
     for (std::size_t at = 0; at < out.size(); ++at) ASSERT_EQ(out[at], record[at % 16]) << at;
-    EXPECT_EQ(cm::convert<Vertex>(cm::convert<Small>(vertices, {{"color", {0}}}))[699], (Vertex{{1, -2, 0.5F}, {1, -1, 0}, 255}));
+    EXPECT_EQ(cm::convert<Vertex>(cm::convert<Small>(vertices, {{"color", {0}}}))[699],
+              (Vertex{{1, -2, 0.5F}, {1, -1, 0}, 255}));
 }
 
 TEST(Convert, DeinterleavesAndInterleaves) {
@@ -23,15 +26,19 @@ TEST(Convert, DeinterleavesAndInterleaves) {
     std::vector<cm::vec3> positions(1000);
     std::vector<cm::vec3> normals(1000);
     std::vector<float> materials(1000);
-    const std::vector<std::span<std::byte>> columns{std::as_writable_bytes(std::span(positions)), std::as_writable_bytes(std::span(normals)),
+    const std::vector<std::span<std::byte>> columns{std::as_writable_bytes(std::span(positions)),
+                                                    std::as_writable_bytes(std::span(normals)),
                                                     std::as_writable_bytes(std::span(materials))};
     const std::vector<cm::Layout> split = cm::split_fields(cm::layout_of<Vertex>());
-    cm::Converter(cm::layouts_of<Vertex>(), split)(std::vector<std::span<const std::byte>>{std::as_bytes(std::span(vertices))}, columns);
+    cm::Converter(cm::layouts_of<Vertex>(), split)(
+        std::vector<std::span<const std::byte>>{std::as_bytes(std::span(vertices))}, columns);
     EXPECT_EQ(positions[999], (cm::vec3{999, 999.25F, -999}));
     EXPECT_EQ(materials[998], 2);
 
     std::vector<Vertex> again(1000);
-    cm::Converter(split, cm::layouts_of<Vertex>())(std::vector<std::span<const std::byte>>(columns.begin(), columns.end()), {std::as_writable_bytes(std::span(again))});
+    cm::Converter(split, cm::layouts_of<Vertex>())(
+        std::vector<std::span<const std::byte>>(columns.begin(), columns.end()),
+        {std::as_writable_bytes(std::span(again))});
     EXPECT_EQ(again, vertices);
 }
 
@@ -47,8 +54,10 @@ TEST(Convert, RefusesWhatWouldLoseData) {
     const cm::Layout& vertex = cm::layout_of<Vertex>();
     EXPECT_REFUSED(cm::Converter(vertex, cm::layout_of<Small>()), "Small.color has no source", "no default");
     EXPECT_REFUSED(cm::Converter(vertex, vertex, {{"colour", {1}}}), "default for \"colour\"");
-    EXPECT_REFUSED(cm::Converter(vertex, cm::layout_of<Small>(), {{"color", {1, 2}}}), "Small.color has 2 numbers");
-    EXPECT_REFUSED(cm::Converter(vertex, LayoutBuilder("A").field("normal", "float32").array(5).build()), "A.normal is float32[5]");
+    EXPECT_REFUSED(cm::Converter(vertex, cm::layout_of<Small>(), {{"color", {1, 2}}}),
+                   "Small.color has 2 numbers");
+    EXPECT_REFUSED(cm::Converter(vertex, LayoutBuilder("A").field("normal", "float32").array(5).build()),
+                   "A.normal is float32[5]");
     Bytes bytes(84);
     const cm::Converter same(vertex, vertex);
     EXPECT_REFUSED(same(std::span(bytes).first(28), std::span(bytes).last(56)), "differ in length");

@@ -40,8 +40,13 @@ TEST(BlockLayout, TheVertexUnderEachRule) {
 
 TEST(BlockLayout, ScalarIsNotC) {
     const cm::Layout inner = LayoutBuilder("In").field("a", "uint64").field("b", "uint32").build();
-    EXPECT_EQ(placed(LayoutBuilder("Out").field("i", inner).field("e", "uint32").build(), BlockRules::scalar).back(), 12);
-    EXPECT_EQ(placed(LayoutBuilder("Out").field("i", inner).array(2).field("e", "uint32").build(), BlockRules::scalar).back(), 28);
+    EXPECT_EQ(placed(LayoutBuilder("Out").field("i", inner).field("e", "uint32").build(), BlockRules::scalar)
+                  .back(),
+              12);
+    EXPECT_EQ(placed(LayoutBuilder("Out").field("i", inner).array(2).field("e", "uint32").build(),
+                     BlockRules::scalar)
+                  .back(),
+              28);
 }
 
 TEST(BlockLayout, ACounterCannotBeInAUniformBlock) {
@@ -69,7 +74,8 @@ TEST(Explain, ShowsWhereEachRuleWouldPutTheFields) {
   . is padding. * marks an offset, stride or format that differs from the host's.
 )");
     EXPECT_THAT(cm::explain_svg(cm::layout_of<Vertex>()), HasSubstr("<title>normal: bytes 16 to 27</title>"));
-    EXPECT_LT(cm::explain_svg(LayoutBuilder("Big").field("v", "uint8").array(1'000'000).build()).size(), 20000);
+    EXPECT_LT(cm::explain_svg(LayoutBuilder("Big").field("v", "uint8").array(1'000'000).build()).size(),
+              20000);
 }
 
 }  // namespace block_layout_test

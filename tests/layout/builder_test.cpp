@@ -5,15 +5,22 @@ namespace builder_test {
 LayoutBuilder one_float() { return LayoutBuilder("R").field("a", "float32"); }
 
 TEST(Builder, PlacesFieldsAsACompilerWould) {
-    const cm::Layout layout = LayoutBuilder("R").field("a", "uint8").field("b", "float32x3").field("c", "uint16").array(3).build();
+    const cm::Layout layout =
+        LayoutBuilder("R").field("a", "uint8").field("b", "float32x3").field("c", "uint16").array(3).build();
     EXPECT_THAT(offsets_of(layout), ElementsAre(0, 4, 16));
     EXPECT_EQ(layout.stride, 24);
     EXPECT_EQ(layout.alignment, 4);
-    EXPECT_EQ(LayoutBuilder("Vertex").field("position", "float32x3").field("normal", "float32x3").field("materialIndex", "float32").build(), cm::layout_of<Vertex>());
+    EXPECT_EQ(LayoutBuilder("Vertex")
+                  .field("position", "float32x3")
+                  .field("normal", "float32x3")
+                  .field("materialIndex", "float32")
+                  .build(),
+              cm::layout_of<Vertex>());
 }
 
 TEST(Builder, PacksAtAlignmentOne) {
-    EXPECT_EQ(LayoutBuilder("Tagged").alignment(1).field("tag", "uint8").field("v", "float32").build(), cm::layout_of<Tagged>());
+    EXPECT_EQ(LayoutBuilder("Tagged").alignment(1).field("tag", "uint8").field("v", "float32").build(),
+              cm::layout_of<Tagged>());
 }
 
 TEST(Layout, TheLastRecordMayEndAtItsLastField) {
@@ -49,14 +56,16 @@ TEST(Validate, RefusesWhatPassesALimit) {
     EXPECT_REFUSED(one_float().field(std::string(256, 'n'), "uint8").build(), "the limit is 255");
 
     cm::Layout deep = one_float().build();
-    for (std::size_t level = 1; level < cm::limits::nesting; ++level) deep = LayoutBuilder(text("L$0", level)).field("inner", deep).build();
+    for (std::size_t level = 1; level < cm::limits::nesting; ++level)
+        deep = LayoutBuilder(text("L$0", level)).field("inner", deep).build();
     EXPECT_REFUSED(LayoutBuilder("Top").field("inner", deep).build(), "deeper than the limit of 16");
 
     // A few shared structs describe 16^5 fields.
     auto wide = std::make_shared<cm::Layout>(LayoutBuilder("W").field("a", "uint8").build());
     for (int level = 0; level < 5; ++level) {
         cm::Layout outer{text("W$0", level), 16 * wide->stride};
-        for (std::size_t k = 0; k < 16; ++k) outer.fields.push_back({.name = text("f$0", k), .offset = k * wide->stride, .record = wide});
+        for (std::size_t k = 0; k < 16; ++k)
+            outer.fields.push_back({.name = text("f$0", k), .offset = k * wide->stride, .record = wide});
         wide = std::make_shared<cm::Layout>(outer);
     }
     EXPECT_REFUSED(cm::validate(*wide), "more fields than the limit of 4096");
@@ -65,9 +74,10 @@ TEST(Validate, RefusesWhatPassesALimit) {
 TEST(Layout, TheHashIsFrozenAndSeesEveryChange) {
     EXPECT_EQ(cm::layout_hash(cm::layout_of<Vertex>()), 0x73ACAF449C6D9A16U);
     std::set<std::uint64_t> hashes;
-    for (const LayoutBuilder& builder : {one_float(), one_float().stride(8), one_float().alignment(2), one_float().array(1),
-                                         LayoutBuilder("R").field("b", "float32"), LayoutBuilder("R").field("a", "uint32"),
-                                         LayoutBuilder("R").field("a", "float32", 4)}) {
+    for (const LayoutBuilder& builder :
+         {one_float(), one_float().stride(8), one_float().alignment(2), one_float().array(1),
+          LayoutBuilder("R").field("b", "float32"), LayoutBuilder("R").field("a", "uint32"),
+          LayoutBuilder("R").field("a", "float32", 4)}) {
         hashes.insert(cm::layout_hash(builder.build()));
     }
     EXPECT_EQ(hashes.size(), 7);

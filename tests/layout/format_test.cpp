@@ -4,9 +4,11 @@
 namespace format_test {
 
 TEST(Format, HasEveryWebGpuVertexFormat) {
-    for (const char* family : {"uint8", "sint8", "unorm8", "snorm8", "uint16", "sint16", "unorm16", "snorm16", "float16", "float32", "uint32", "sint32"}) {
+    for (const char* family : {"uint8", "sint8", "unorm8", "snorm8", "uint16", "sint16", "unorm16", "snorm16",
+                               "float16", "float32", "uint32", "sint32"}) {
         EXPECT_EQ(cm::Format(family)->components, 1);
-        for (const unsigned count : {2U, 3U, 4U}) EXPECT_EQ(cm::Format(text("$0x$1", family, count))->components, count);
+        for (const unsigned count : {2U, 3U, 4U})
+            EXPECT_EQ(cm::Format(text("$0x$1", family, count))->components, count);
     }
     EXPECT_EQ(cm::Format("unorm10-10-10-2")->size, 4);
     EXPECT_EQ(cm::Format("unorm8x4-bgra")->size, 4);

@@ -12,11 +12,19 @@ struct Wind {
 };
 
 TEST_F(Build, RefusesArgumentsThatBringTheLayoutBugBack) {
-    EXPECT_REFUSED(cm::build<Wind>(context, "kernel void k(Wind p) {}"), "Kernel k takes `p`", "Wind_packed", "Wind_unpack");
-    EXPECT_REFUSED(cm::build<Vertex>(context, "kernel void k(global const Vertex* in) {}"), "Vertex_packed*", "Vertex_load");
-    EXPECT_REFUSED(cm::build<Voxel>(context, "kernel void k(constant struct Material* m) {}"), "Material_packed*");
-    EXPECT_REFUSED(cm::build<Vertex>(context, "typedef struct { Vertex v[3]; } Face; typedef Face F; kernel void k(global F* f) {}"), "takes `f`");
-    EXPECT_NO_THROW(cm::build<Vertex>(context, "typedef struct { int a; /* Vertex */ } Own; kernel void k(local Vertex* scratch, Own own) {}"));
+    EXPECT_REFUSED(cm::build<Wind>(context, "kernel void k(Wind p) {}"), "Kernel k takes `p`", "Wind_packed",
+                   "Wind_unpack");
+    EXPECT_REFUSED(cm::build<Vertex>(context, "kernel void k(global const Vertex* in) {}"), "Vertex_packed*",
+                   "Vertex_load");
+    EXPECT_REFUSED(cm::build<Voxel>(context, "kernel void k(constant struct Material* m) {}"),
+                   "Material_packed*");
+    EXPECT_REFUSED(
+        cm::build<Vertex>(
+            context, "typedef struct { Vertex v[3]; } Face; typedef Face F; kernel void k(global F* f) {}"),
+        "takes `f`");
+    EXPECT_NO_THROW(cm::build<Vertex>(
+        context,
+        "typedef struct { int a; /* Vertex */ } Own; kernel void k(local Vertex* scratch, Own own) {}"));
     if (!traits.fp64) return;
     EXPECT_REFUSED(cm::build<Params>(context, "kernel void k(Params p) {}"), "Params_packed");
 }
@@ -40,14 +48,18 @@ TEST_F(Build, StructsGoByValue) {
 TEST_F(Build, ErrorsHaveTheUsersLineNumbers) {
     EXPECT_REFUSED(cm::build<Vertex>(context, "\n\nkernel void k() { mistake; }"), "source:3:", "mistake");
     EXPECT_REFUSED(cm::Transform<Vertex>(context, "out = in;\nout.nromal = 0;"), "body:2:", "nromal");
-    EXPECT_REFUSED((cm::build<Vertex, Ray>(context, "kernel void k(global Ray_packed* r) { Vertex_load(r, 0); }")), "incompatible pointer");
+    EXPECT_REFUSED(
+        (cm::build<Vertex, Ray>(context, "kernel void k(global Ray_packed* r) { Vertex_load(r, 0); }")),
+        "incompatible pointer");
 }
 
 TEST_F(Build, ArgumentsAreChecked) {
-    const cl::Kernel kernel(cm::build<Vertex>(context, "kernel void k(constant Vertex_packed* v, float scale) {}"), "k");
+    const cl::Kernel kernel(
+        cm::build<Vertex>(context, "kernel void k(constant Vertex_packed* v, float scale) {}"), "k");
     const cm::Stream<Vertex> vertices(queue, 2);
     EXPECT_NO_THROW(cm::set_arguments(kernel(), vertices, 1.0F));
-    EXPECT_REFUSED(cm::set_arguments(kernel, cm::Stream<Ray>(queue, 2), 1.0F), "Argument 0 (`v`) of kernel k", "stream of Ray");
+    EXPECT_REFUSED(cm::set_arguments(kernel, cm::Stream<Ray>(queue, 2), 1.0F), "Argument 0 (`v`) of kernel k",
+                   "stream of Ray");
     EXPECT_REFUSED(cm::set_arguments(kernel, vertices, 1), "`scale`", "declared float", "sint32");
     EXPECT_REFUSED(cm::set_arguments(kernel, vertices), "takes 2 arguments, but is given 1");
     EXPECT_REFUSED(cm::set_arguments(kernel, vertices, 1.0F, 1.0F), "is given more");
@@ -55,11 +67,15 @@ TEST_F(Build, ArgumentsAreChecked) {
     EXPECT_REFUSED(cm::set_arguments(kernel, cm::with_offset(vertices)), "must be the ulong");
 
     const std::size_t limit = traits.max_constant_buffer;
-    EXPECT_NO_THROW(cm::detail::check_constant_size("v", cm::layout_of<Vertex>(), 2340, std::size_t{2340} * 28, 65536));
-    EXPECT_REFUSED(cm::detail::check_constant_size("v", cm::layout_of<Vertex>(), 2341, std::size_t{2341} * 28, 65536), "65536", "65548", "2340 fit");
+    EXPECT_NO_THROW(
+        cm::detail::check_constant_size("v", cm::layout_of<Vertex>(), 2340, std::size_t{2340} * 28, 65536));
+    EXPECT_REFUSED(
+        cm::detail::check_constant_size("v", cm::layout_of<Vertex>(), 2341, std::size_t{2341} * 28, 65536),
+        "65536", "65548", "2340 fit");
     if (limit > std::size_t{256} << 20U) return;  // too much to allocate for a test
     EXPECT_NO_THROW(cm::set_arguments(kernel, cm::Stream<Vertex>(queue, limit / 28), 1.0F));
-    EXPECT_REFUSED(cm::set_arguments(kernel, cm::Stream<Vertex>(queue, limit / 28 + 1), 1.0F), std::to_string(limit));
+    EXPECT_REFUSED(cm::set_arguments(kernel, cm::Stream<Vertex>(queue, limit / 28 + 1), 1.0F),
+                   std::to_string(limit));
 }
 
 TEST_F(Build, AViewStartsWhereNoSubBufferCould) {
@@ -71,13 +87,16 @@ TEST_F(Build, AViewStartsWhereNoSubBufferCould) {
 }
 
 TEST_F(Build, VerifyCatchesAStaleGeneratedFile) {
-    const auto built_from = [&](const std::string& generated) { return cm::detail::compile(context(), generated + "kernel void own() {}", ""); };
+    const auto built_from = [&](const std::string& generated) {
+        return cm::detail::compile(context(), generated + "kernel void own() {}", "");
+    };
     cm::Layout old = cm::layout_of<Vertex>();
     std::swap(old.fields[0].offset, old.fields[1].offset);
     EXPECT_NO_THROW(cm::verify<Vertex>(built_from(cm::opencl_source<Vertex>())));
     EXPECT_NO_THROW(cm::verify<Vertex>(cm::build<Vertex>(context, "kernel void own() {}")));
     EXPECT_REFUSED(cm::verify<Vertex>(built_from(cm::opencl_source(old))), "Vertex", "stale");
-    EXPECT_REFUSED(cm::verify<Ray>(built_from(cm::opencl_source<Vertex>())), "Ray: the program has no accessors");
+    EXPECT_REFUSED(cm::verify<Ray>(built_from(cm::opencl_source<Vertex>())),
+                   "Ray: the program has no accessors");
 }
 
 }  // namespace build_test

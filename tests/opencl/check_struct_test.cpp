@@ -12,18 +12,25 @@ protected:
 
 TEST_F(CheckStruct, AFloat3TwinIsReportedAndTheFixWorks) {
     for (const char* attribute : {"", "__attribute__((packed))"}) {
-        const std::string source = text("struct $0 Vertex { float3 position; float3 normal; float materialIndex; };", attribute);
+        const std::string source =
+            text("struct $0 Vertex { float3 position; float3 normal; float materialIndex; };", attribute);
         const std::string report = cm::check_struct<Vertex>(context, device, source, "struct Vertex").text();
-        EXPECT_THAT(report, testing::StartsWith(text("Vertex.normal: host has it at byte 12, `struct Vertex` on \"$0\" at byte 16.\n", traits.name)));
-        EXPECT_THAT(report, HasSubstr("Take a Vertex_packed pointer in its place, and read it with Vertex_load().\n"
-                                      "  field          host  device\n"
-                                      "  position          0       0\n"
-                                      "  normal           12      16  <\n"
-                                      "  materialIndex    24      32  <\n"));
+        EXPECT_THAT(report,
+                    testing::StartsWith(
+                        text("Vertex.normal: host has it at byte 12, `struct Vertex` on \"$0\" at byte 16.\n",
+                             traits.name)));
+        EXPECT_THAT(report,
+                    HasSubstr("Take a Vertex_packed pointer in its place, and read it with Vertex_load().\n"
+                              "  field          host  device\n"
+                              "  position          0       0\n"
+                              "  normal           12      16  <\n"
+                              "  materialIndex    24      32  <\n"));
     }
     const cm::Stream<float> out(queue, 1);
-    launch(cm::build<Vertex>(context, "kernel void k(global Vertex_packed* v, global float* out) { *out = Vertex_load(v, 1).normal.x; }"), "k", 1, 1,
-           cm::Stream<Vertex>(queue, {{}, {{1, 2, 3}, {4, 5, 6}, 7}}), out);
+    launch(cm::build<Vertex>(context,
+                             "kernel void k(global Vertex_packed* v, global float* out) { *out = "
+                             "Vertex_load(v, 1).normal.x; }"),
+           "k", 1, 1, cm::Stream<Vertex>(queue, {{}, {{1, 2, 3}, {4, 5, 6}, 7}}), out);
     EXPECT_EQ(out.read(queue)[0], 4);
 }
 
@@ -44,12 +51,18 @@ TEST_F(CheckStruct, EachKindOfMismatchIsNamed) {
     };
     const std::string rows = "float rows[2][3];";
     EXPECT_THAT(check<Host>("float b; int a;" + rows).text(), HasSubstr("at byte 4: it is swapped with b"));
-    EXPECT_THAT(check<Host>("int a; int b;" + rows).text(), testing::ContainsRegex("Host.b: host has it as float32, .* as int"));
-    EXPECT_THAT(check<Host>("uint a; float b;" + rows).text(), testing::ContainsRegex("Host.a: host has it as sint32, .* as uint"));
-    EXPECT_THAT(check<Host>("int a; float c;" + rows).text(), testing::ContainsRegex("Host.b: .* has no such member"));
-    EXPECT_THAT(check<Host>("int a; float b; float rows[2][4];").text(), testing::ContainsRegex("Host.rows: host has 2 elements, 12 bytes apart, .* 16 bytes apart"));
-    EXPECT_THAT(check<Host>("int a; float b;" + rows + "int extra;").text(), testing::ContainsRegex("a size of 32, .* of 36"));
-    EXPECT_THAT(check<Host>("int a __attribute__((aligned(16))); float b;" + rows).text(), testing::ContainsRegex("an alignment of 4, .* assumes 16"));
+    EXPECT_THAT(check<Host>("int a; int b;" + rows).text(),
+                testing::ContainsRegex("Host.b: host has it as float32, .* as int"));
+    EXPECT_THAT(check<Host>("uint a; float b;" + rows).text(),
+                testing::ContainsRegex("Host.a: host has it as sint32, .* as uint"));
+    EXPECT_THAT(check<Host>("int a; float c;" + rows).text(),
+                testing::ContainsRegex("Host.b: .* has no such member"));
+    EXPECT_THAT(check<Host>("int a; float b; float rows[2][4];").text(),
+                testing::ContainsRegex("Host.rows: host has 2 elements, 12 bytes apart, .* 16 bytes apart"));
+    EXPECT_THAT(check<Host>("int a; float b;" + rows + "int extra;").text(),
+                testing::ContainsRegex("a size of 32, .* of 36"));
+    EXPECT_THAT(check<Host>("int a __attribute__((aligned(16))); float b;" + rows).text(),
+                testing::ContainsRegex("an alignment of 4, .* assumes 16"));
     EXPECT_REFUSED(check<Host>("int a b;"), "does not compile", "source:1");
     EXPECT_REFUSED(cm::check_struct<Host>(context, device, "", "X; kernel void f()"), "unusable");
 }

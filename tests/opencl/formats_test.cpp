@@ -10,8 +10,10 @@ protected:
     std::vector<cm::Layout> layouts() const {
         std::vector<cm::Layout> all;
         for (const cm::Format format : cm::all_formats()) {
-            const bool repeats = format->components > 1 && format->plain() && format->encoding != cm::Encoding::octahedral;
-            const bool usable = format->encoding != cm::Encoding::counter && (traits.fp64 || !cm::detail::needs_fp64(format));
+            const bool repeats =
+                format->components > 1 && format->plain() && format->encoding != cm::Encoding::octahedral;
+            const bool usable =
+                format->encoding != cm::Encoding::counter && (traits.fp64 || !cm::detail::needs_fp64(format));
             if (usable && !repeats) all.push_back(cm::element_layout(format));
         }
         return all;
@@ -23,25 +25,38 @@ protected:
         std::string cases;
         for (std::size_t k = 0; k < all.size(); ++k) {
             const cm::Format format = all[k].fields[0].format;
-            const char* as_float = format->scalar == cm::Scalar::f32 ? "as_float((uint)$0)" : format->scalar == cm::Scalar::f64 ? "as_double($0)" : "$0";
-            const char* as_bits = format->scalar == cm::Scalar::f32 ? "as_uint($0)" : format->scalar == cm::Scalar::f64 ? "as_ulong($0)" : "$0";
+            const char* as_float = format->scalar == cm::Scalar::f32   ? "as_float((uint)$0)"
+                                   : format->scalar == cm::Scalar::f64 ? "as_double($0)"
+                                                                       : "$0";
+            const char* as_bits = format->scalar == cm::Scalar::f32   ? "as_uint($0)"
+                                  : format->scalar == cm::Scalar::f64 ? "as_ulong($0)"
+                                                                      : "$0";
             std::string in;
             std::string out;
             for (unsigned c = 0; c < format->components; ++c) {
-                in += text("$0 = $1; ", dialect.component(format, "v", c), text(as_float, text("value[$0]", c)));
+                in += text("$0 = $1; ", dialect.component(format, "v", c),
+                           text(as_float, text("value[$0]", c)));
                 out += text("value[$0] = $1; ", c, text(as_bits, dialect.component(format, "v", c)));
             }
-            cases += text("case $0: { $1 v; if (encodes) { $2 $3_store((global $3_packed*)codes, i, v); }\n"
-                          "else { v = $3_load((global $3_packed*)codes, i); $4 } } break;\n", k, dialect.type(format), in, all[k].name, out);
+            cases += text(
+                "case $0: { $1 v; if (encodes) { $2 $3_store((global $3_packed*)codes, i, v); }\n"
+                "else { v = $3_load((global $3_packed*)codes, i); $4 } } break;\n",
+                k, dialect.type(format), in, all[k].name, out);
         }
-        return text("kernel void run(uint format, uint encodes, global uchar* codes, global ulong* values, uint count) {\n"
-                    "const size_t i = get_global_id(0); if (i >= count) return; global ulong* value = values + 4 * i; switch (format) {\n$0} }", cases);
+        return text(
+            "kernel void run(uint format, uint encodes, global uchar* codes, global ulong* values, uint "
+            "count) {\n"
+            "const size_t i = get_global_id(0); if (i >= count) return; global ulong* value = values + 4 * "
+            "i; switch (format) {\n$0} }",
+            cases);
     }
 
-    void run(const cl::Program& program, std::size_t format, bool encodes, Bytes& codes, std::vector<reference::Value>& values) {
+    void run(const cl::Program& program, std::size_t format, bool encodes, Bytes& codes,
+             std::vector<reference::Value>& values) {
         const cl::Buffer code_buffer = buffer_of(codes);
         const cl::Buffer value_buffer = cm::detail::copy_to_buffer(context(), values);
-        launch(program, "run", values.size(), 64, static_cast<cl_uint>(format), cl_uint{encodes}, code_buffer, value_buffer, static_cast<cl_uint>(values.size()));
+        launch(program, "run", values.size(), 64, static_cast<cl_uint>(format), cl_uint{encodes}, code_buffer,
+               value_buffer, static_cast<cl_uint>(values.size()));
         codes = contents(code_buffer);
         cm::detail::read_buffer(queue(), value_buffer, values);
     }
@@ -50,13 +65,17 @@ protected:
     static Bytes codes_to_decode(cm::Format format, const reference::Codec& codec) {
         if (format->size == 2 || codec.widest_channel() <= 16) {
             Bytes codes;
-            for (std::uint64_t code = 0; code < 1U << (format->size == 2 ? 16 : std::min(codec.widest_channel(), 11U)); ++code) {
-                for (const std::byte byte : format->size == 2 ? reference::Codec("uint16").from_code(code) : codec.from_code(code)) codes.push_back(byte);
+            for (std::uint64_t code = 0;
+                 code < 1U << (format->size == 2 ? 16 : std::min(codec.widest_channel(), 11U)); ++code) {
+                for (const std::byte byte :
+                     format->size == 2 ? reference::Codec("uint16").from_code(code) : codec.from_code(code))
+                    codes.push_back(byte);
             }
             return codes;
         }
         Bytes codes = random_bytes(std::size_t{2000} * format->size);
-        for (std::size_t at = 6; format->encoding == cm::Encoding::fscaled && at < codes.size(); at += 8) codes[at + 1] |= std::byte{0x0C};
+        for (std::size_t at = 6; format->encoding == cm::Encoding::fscaled && at < codes.size(); at += 8)
+            codes[at + 1] |= std::byte{0x0C};
         return codes;
     }
 };
@@ -71,7 +90,8 @@ TEST_P(Formats, AgreeWithTheReference) {
         std::vector<reference::Value> values(codes.size() / format->size);
         run(program, k, false, codes, values);
         for (std::size_t i = 0; i < values.size(); ++i) {
-            ASSERT_TRUE(codec.same_value(values[i], codec.decode(&codes[i * format->size]))) << "decoding " << format->name << " " << i;
+            ASSERT_TRUE(codec.same_value(values[i], codec.decode(&codes[i * format->size])))
+                << "decoding " << format->name << " " << i;
         }
 
         values = codec.hard_values(simulated() || format->size > 2 ? 97 : 1);
@@ -81,12 +101,16 @@ TEST_P(Formats, AgreeWithTheReference) {
             Bytes on_host(format->size);
             cm::detail::encode(format, values[i], on_host.data());
             const std::byte* got = &codes[i * format->size];
-            ASSERT_TRUE(codec.same_code(got, codec.encode(values[i]).data())) << "encoding " << format->name << " from bits " << std::hex << values[i][0];
-            ASSERT_TRUE(format->encoding != cm::Encoding::octahedral || std::equal(on_host.begin(), on_host.end(), got)) << format->name << " " << i;
+            ASSERT_TRUE(codec.same_code(got, codec.encode(values[i]).data()))
+                << "encoding " << format->name << " from bits " << std::hex << values[i][0];
+            ASSERT_TRUE(format->encoding != cm::Encoding::octahedral ||
+                        std::equal(on_host.begin(), on_host.end(), got))
+                << format->name << " " << i;
         }
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Options, Formats, testing::Values("", "-cl-fast-relaxed-math -cl-denorms-are-zero -cl-mad-enable"));
+INSTANTIATE_TEST_SUITE_P(Options, Formats,
+                         testing::Values("", "-cl-fast-relaxed-math -cl-denorms-are-zero -cl-mad-enable"));
 
 }  // namespace formats_test

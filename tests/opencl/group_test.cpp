@@ -29,28 +29,37 @@ TEST_F(Groups, AppendsStayInsideTheStreamAndReportTheRest) {
                 std::set<std::size_t> seen;
                 for (std::size_t k = 0; k < stored; ++k) {
                     const auto i = static_cast<std::size_t>(peek<float>(bytes, 5 * k + 1));
-                    ASSERT_TRUE(bytes[5 * k] == std::byte{7} && i < count && i % 3 != 1 && seen.insert(i).second) << k;
+                    ASSERT_TRUE(bytes[5 * k] == std::byte{7} && i < count && i % 3 != 1 &&
+                                seen.insert(i).second)
+                        << k;
                 }
-                EXPECT_EQ(std::count(bytes.begin() + static_cast<std::ptrdiff_t>(5 * stored), bytes.end(), dirt), bytes.size() - 5 * stored);
+                EXPECT_EQ(
+                    std::count(bytes.begin() + static_cast<std::ptrdiff_t>(5 * stored), bytes.end(), dirt),
+                    bytes.size() - 5 * stored);
                 counter.reset(queue);
                 EXPECT_EQ(counter.read(queue), cm::AppendCount{});
             }
         }
     }
     const cm::Stream<Tagged> longer(queue, 9);
-    EXPECT_REFUSED(launch(program, "append", 0, 1, longer.slice(0, 4), cm::Counter(queue, longer), 0U, 0U), "a counter for 9 records");
+    EXPECT_REFUSED(launch(program, "append", 0, 1, longer.slice(0, 4), cm::Counter(queue, longer), 0U, 0U),
+                   "a counter for 9 records");
 }
 
 TEST_F(Groups, ACounterCountsPast32Bits) {
-    const cl::Program program = cm::build<float>(context, "kernel void k(global cm_counter* c) { for (int n = 0; n < 9; ++n) cm_reserve(c, 1u << 30); }");
+    const cl::Program program = cm::build<float>(
+        context,
+        "kernel void k(global cm_counter* c) { for (int n = 0; n < 9; ++n) cm_reserve(c, 1u << 30); }");
     const cm::Counter counter(queue, cm::Stream<float>(queue, 10));
     launch(program, "k", 1, 1, counter);
     EXPECT_EQ(counter.read(queue), (cm::AppendCount{10, (9ULL << 30U) - 10, 0}));
 }
 
-// The same kernel writes the bytes between the fields, so a staged store that wrote them back would lose them.
+// The same kernel writes the bytes between the fields, so a staged store that wrote them back would lose
+// them.
 TEST_F(Groups, LoadsAndStoresLeaveTheNeighboursAlone) {
-    const cm::Layout layout = LayoutBuilder("R").alignment(1).field("a", "uint16").field("b", "uint32", 3).stride(131).build();
+    const cm::Layout layout =
+        LayoutBuilder("R").alignment(1).field("a", "uint16").field("b", "uint32", 3).stride(131).build();
     const cl::Program program = cm::build(context, layout, R"(
         kernel void k(global const R_packed* in, global R_packed* out, ulong offset, ulong count) {
             local R_tile tile;
@@ -70,7 +79,8 @@ TEST_F(Groups, LoadsAndStoresLeaveTheNeighboursAlone) {
             poke(expected, 1 + at + 3, ~peek<std::uint32_t>(input, at + 3));
         }
         // 112 of these records fill a tile, so a larger group takes them in turns.
-        launch(program, "k", count, std::min<std::size_t>(160, traits.max_group), cm::DynamicStream(queue, layout, input),
+        launch(program, "k", count, std::min<std::size_t>(160, traits.max_group),
+               cm::DynamicStream(queue, layout, input),
                cm::with_offset(cm::DynamicStream::over(buffer, layout, 1)), cl_ulong{count});
         EXPECT_TRUE(contents(buffer) == expected) << count;
     }

@@ -33,7 +33,8 @@ TEST_F(Streams, TheLastRecordMayEndAtItsLastField) {
 TEST_F(Streams, MisalignedMemoryIsRefusedUntilTheLayoutAllowsIt) {
     std::vector<Ray> rays(3);
     const std::span<std::byte> shifted = std::as_writable_bytes(std::span(rays)).subspan(4, 128);
-    EXPECT_REFUSED(cm::DynamicStream::borrow(context, cm::layout_of<Ray>(), shifted), "aligned to 16", "only to 4");
+    EXPECT_REFUSED(cm::DynamicStream::borrow(context, cm::layout_of<Ray>(), shifted), "aligned to 16",
+                   "only to 4");
     EXPECT_REFUSED(cm::Stream<Vertex>::over(buffer_of(Bytes(100)), 2), "aligned to 4");
     cm::Layout loose = cm::layout_of<Ray>();
     loose.alignment = 4;

@@ -14,25 +14,34 @@ TEST(GlslSource, OnlySharedWordsTakeAtomics) {
     EXPECT_THAT(function(pixels, "pixels_store"), HasSubstr("pixels_splice"));
     EXPECT_THAT(function(pixels, "pixels_store_group"), Not(testing::ContainsRegex("splice|put")));
     EXPECT_EQ(cm::glsl_group_size(cm::layout_of<cm::u8vec3>()), 4);
-    EXPECT_THAT(function(cm::glsl_source(LayoutBuilder("R").field("b", "uint8").array(400).build()), "records_store"), Not(testing::ContainsRegex("splice|put")));
+    EXPECT_THAT(
+        function(cm::glsl_source(LayoutBuilder("R").field("b", "uint8").array(400).build()), "records_store"),
+        Not(testing::ContainsRegex("splice|put")));
 }
 
 TEST(GlslSource, Options) {
-    const std::string source = cm::glsl_source<Vertex>({.buffer = "v", .binding = 3, .set = 1, .read_only = true});
+    const std::string source =
+        cm::glsl_source<Vertex>({.buffer = "v", .binding = 3, .set = 1, .read_only = true});
     EXPECT_THAT(source, HasSubstr("layout(std430, set = 1, binding = 3) readonly buffer"));
     EXPECT_THAT(source, Not(testing::ContainsRegex("#version|v_store|v_set_")));
     EXPECT_REFUSED(cm::glsl_source<Vertex>({.buffer = "a; void main() {}"}), "The buffer name", "unusable");
     EXPECT_REFUSED(cm::glsl_source<Vertex>({.buffer = "gl_x"}), "reserved");
-    EXPECT_REFUSED(cm::glsl_source({{cm::layout_of<Vertex>(), {.buffer = "a"}}, {cm::layout_of<Ray>(), {.buffer = "b"}}}), "a and b both have binding 0");
+    EXPECT_REFUSED(cm::glsl_source(
+                       {{cm::layout_of<Vertex>(), {.buffer = "a"}}, {cm::layout_of<Ray>(), {.buffer = "b"}}}),
+                   "a and b both have binding 0");
 }
 
 TEST(GlslSource, AMissingFeatureIsNamed) {
     const cm::GlslFeatures none;
-    EXPECT_REFUSED(cm::glsl_source<Tagged>({.native_storage = true, .features = none}), "storageBuffer8BitAccess");
-    EXPECT_REFUSED(cm::glsl_source<cm::half>({.native_storage = true, .features = none}), "storageBuffer16BitAccess");
-    EXPECT_REFUSED(cm::glsl_source<QuantBlock>({.native_float16 = true, .features = none}), "QuantBlock.scale needs shaderFloat16");
+    EXPECT_REFUSED(cm::glsl_source<Tagged>({.native_storage = true, .features = none}),
+                   "storageBuffer8BitAccess");
+    EXPECT_REFUSED(cm::glsl_source<cm::half>({.native_storage = true, .features = none}),
+                   "storageBuffer16BitAccess");
+    EXPECT_REFUSED(cm::glsl_source<QuantBlock>({.native_float16 = true, .features = none}),
+                   "QuantBlock.scale needs shaderFloat16");
     EXPECT_REFUSED(cm::glsl_source<Params>({.features = none}), "Params.t", "shaderFloat64");
-    EXPECT_THAT(cm::glsl_source<QuantBlock>(cm::with_native_types({}, cm::layout_of<QuantBlock>(), none)), Not(HasSubstr("#extension")));
+    EXPECT_THAT(cm::glsl_source<QuantBlock>(cm::with_native_types({}, cm::layout_of<QuantBlock>(), none)),
+                Not(HasSubstr("#extension")));
 }
 
 TEST(GlslSource, BuffersAreWholeWords) {
@@ -48,7 +57,8 @@ struct Counters {
 
 TEST(GlslCounters, FollowTheirOffsets) {
     EXPECT_EQ(cm::glsl_counters({{cm::layout_of<Counters>(), "c", 0, 4}}),
-              "layout(binding = 0, offset = 4) uniform atomic_uint c_a[2];\nlayout(binding = 0, offset = 12) uniform atomic_uint c_b;\n");
+              "layout(binding = 0, offset = 4) uniform atomic_uint c_a[2];\nlayout(binding = 0, offset = 12) "
+              "uniform atomic_uint c_b;\n");
 }
 
 TEST(GlslCounters, AreRefusedByName) {
@@ -57,8 +67,10 @@ TEST(GlslCounters, AreRefusedByName) {
     const cm::Layout one = LayoutBuilder("One").field("m", "atomic-uint32").build();
     EXPECT_REFUSED(cm::glsl_counters({{counters, "c", 0, 6}}), "c.a is misaligned", "6");
     EXPECT_REFUSED(LayoutBuilder("R").field("n", "atomic-uint32", 6).build(), "R.n", "misaligned");
-    EXPECT_REFUSED(cm::glsl_counters({{four, "x", 0, 16}, {one, "y", 0, 20}}), "y.m at offset 20 overlaps x.n");
-    EXPECT_NO_THROW(cm::glsl_counters({{four, "x", 0, 16}, {one, "y", 1, 20}}, {.bindings = 2, .buffers = 2}));
+    EXPECT_REFUSED(cm::glsl_counters({{four, "x", 0, 16}, {one, "y", 0, 20}}),
+                   "y.m at offset 20 overlaps x.n");
+    EXPECT_NO_THROW(
+        cm::glsl_counters({{four, "x", 0, 16}, {one, "y", 1, 20}}, {.bindings = 2, .buffers = 2}));
     EXPECT_REFUSED(cm::glsl_counters({{counters, "c"}}), "c.a has no binding");
     EXPECT_REFUSED(cm::glsl_counters({{counters, "c", 1}}), "c.a has binding 1", "limit of 1");
     EXPECT_REFUSED(cm::glsl_counters({{counters, "c", 0, 24}}), "c.b ends at byte 36", "limit of 32");

@@ -25,7 +25,13 @@ TEST(OpenclSource, GoesOnlyAsWideAsTheAlignmentAllows) {
 
 TEST(OpenclSource, DoesNotGrowWithArrayLengths) {
     const auto size = [](std::size_t count) {
-        return cm::opencl_source(LayoutBuilder("R").field("v", cm::layout_of<Voxel>()).array(count).field("b", "uint8").array(count).build()).size();
+        return cm::opencl_source(LayoutBuilder("R")
+                                     .field("v", cm::layout_of<Voxel>())
+                                     .array(count)
+                                     .field("b", "uint8")
+                                     .array(count)
+                                     .build())
+            .size();
     };
     EXPECT_LT(size(100000), size(100) + 1000);
 }
@@ -43,8 +49,11 @@ TEST(OpenclSource, RefusesTwoTypesOfOneName) {
     const cm::Layout other = LayoutBuilder("Vertex").field("x", "float32").build();
     cm::Layout wider = cm::layout_of<Vertex>();
     wider.stride = 32;
-    EXPECT_REFUSED(cm::opencl_source({cm::layout_of<Vertex>(), other}), "both named Vertex", "CLMARSHAL_NAME");
-    EXPECT_REFUSED(cm::opencl_source({cm::layout_of<Vertex>(), LayoutBuilder("Outer").field("v", other).build()}), "both named Vertex");
+    EXPECT_REFUSED(cm::opencl_source({cm::layout_of<Vertex>(), other}), "both named Vertex",
+                   "CLMARSHAL_NAME");
+    EXPECT_REFUSED(
+        cm::opencl_source({cm::layout_of<Vertex>(), LayoutBuilder("Outer").field("v", other).build()}),
+        "both named Vertex");
     EXPECT_REFUSED(cm::opencl_source({cm::layout_of<Vertex>(), wider}), "Two layouts named Vertex");
     EXPECT_EQ((cm::opencl_source<Vertex, Vertex>()), cm::opencl_source<Vertex>());
 }

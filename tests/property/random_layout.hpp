@@ -12,7 +12,8 @@ struct LayoutChoices {
 
 class LayoutDrawer {
 public:
-    LayoutDrawer(std::uint64_t seed, LayoutChoices choices) : random_(seed), choices_(choices), name_(text("R$0", seed)) {}
+    LayoutDrawer(std::uint64_t seed, LayoutChoices choices)
+        : random_(seed), choices_(choices), name_(text("R$0", seed)) {}
 
     cm::Layout draw() {
         const std::size_t alignment = std::size_t{1} << below(5);
@@ -22,7 +23,8 @@ public:
         layout.alignment = alignment;
         layout.stride = cm::detail::round_up(layout.stride, alignment);
         const cm::Field& first = layout.fields[0];
-        layout.bare = layout.fields.size() == 1 && first.format && first.dimensions.empty() && !first.is_counter();
+        layout.bare =
+            layout.fields.size() == 1 && first.format && first.dimensions.empty() && !first.is_counter();
         return layout;
     }
 
@@ -33,17 +35,22 @@ private:
     cm::Format format() {
         static const std::vector<cm::Format> all = cm::all_formats();
         while (true) {
-            const cm::Format drawn = below(16) == 0 ? cm::Format(below(2) == 0 ? "bool8" : "atomic-uint32") : all[below(all.size())];
+            const cm::Format drawn = below(16) == 0 ? cm::Format(below(2) == 0 ? "bool8" : "atomic-uint32")
+                                                    : all[below(all.size())];
             const bool long_integer = drawn->scalar == cm::Scalar::u64 || drawn->scalar == cm::Scalar::i64;
-            if ((choices_.doubles || !cm::detail::needs_fp64(drawn)) && (counters_ || !cm::detail::is_counter(drawn)) && (choices_.long_integers || !long_integer)) return drawn;
+            if ((choices_.doubles || !cm::detail::needs_fp64(drawn)) &&
+                (counters_ || !cm::detail::is_counter(drawn)) && (choices_.long_integers || !long_integer))
+                return drawn;
         }
     }
 
     cm::Layout record(const std::string& name, std::size_t depth) {
-        static const std::array<std::string, 8> names{"global", "in", "half", "sample", "N", "length", "x", "x_local"};
+        static const std::array<std::string, 8> names{"global", "in",     "half", "sample",
+                                                      "N",      "length", "x",    "x_local"};
         cm::Layout layout{name};
         std::size_t widest = 1;
-        for (std::size_t k = 0, count = 1 + below(depth == 0 ? 5 : 2), first_name = below(8); k < count; ++k) {
+        for (std::size_t k = 0, count = 1 + below(depth == 0 ? 5 : 2), first_name = below(8); k < count;
+             ++k) {
             cm::Field field{.name = names[(first_name + k) % names.size()]};
             if (depth < 2 && below(7) == 0) {
                 field.record = std::make_shared<const cm::Layout>(record(text("$0_$1", name, k), depth + 1));
@@ -54,10 +61,12 @@ private:
             widest = std::max(widest, step);
             while (field.dimensions.size() < 2 && below(5) == 0) {
                 const std::size_t length = 1 + below(field.extent() <= 4 ? choices_.longest_array : 3);
-                field.dimensions.insert(field.dimensions.begin(), {length, cm::detail::round_up(field.extent() + gap(), step)});
+                field.dimensions.insert(field.dimensions.begin(),
+                                        {length, cm::detail::round_up(field.extent() + gap(), step)});
             }
             const std::size_t columns = field.dimensions.empty() ? 0 : field.dimensions.back().count;
-            field.matrix = field.format && is_float(field.format->scalar) && field.format->components > 1 && columns >= 2 && columns <= 4;
+            field.matrix = field.format && is_float(field.format->scalar) && field.format->components > 1 &&
+                           columns >= 2 && columns <= 4;
             field.offset = cm::detail::round_up(layout.stride + gap(), step);
             layout.stride = field.offset + field.extent();
             layout.fields.insert(layout.fields.begin() + static_cast<std::ptrdiff_t>(below(k + 1)), field);
@@ -73,4 +82,6 @@ private:
     bool counters_ = false;
 };
 
-inline cm::Layout random_layout(std::uint64_t seed, LayoutChoices choices = {}) { return LayoutDrawer(seed, choices).draw(); }
+inline cm::Layout random_layout(std::uint64_t seed, LayoutChoices choices = {}) {
+    return LayoutDrawer(seed, choices).draw();
+}

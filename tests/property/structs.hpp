@@ -13,16 +13,19 @@ protected:
 
     void SetUp() override { support::start_gl(); }
 
-    void check(const cm::Layout& layout, const char* name, std::size_t size, std::size_t alignment, const std::vector<Expected>& fields) {
+    void check(const cm::Layout& layout, const char* name, std::size_t size, std::size_t alignment,
+               const std::vector<Expected>& fields) {
         SCOPED_TRACE(cm::detail::signature(layout));
-        EXPECT_EQ(std::tuple(layout.name, layout.stride, layout.alignment, layout.fields.size()), std::tuple(name, size, alignment, fields.size()));
+        EXPECT_EQ(std::tuple(layout.name, layout.stride, layout.alignment, layout.fields.size()),
+                  std::tuple(name, size, alignment, fields.size()));
         for (const Expected& expected : fields) {
             const cm::Field& field = layout.field(expected.name);
             EXPECT_EQ(field.offset, expected.offset) << expected.name;
-            EXPECT_EQ(field.format ? cm::detail::describe_leaf({{&field}, 0, field.dimensions}) : "", expected.format);
+            EXPECT_EQ(field.format ? cm::detail::describe_leaf({{&field}, 0, field.dimensions}) : "",
+                      expected.format);
         }
         expect_host_agrees_with_reference(layout);
-        EXPECT_PASSED(cm::self_test(context, device, layout));
+        EXPECT_PASSED(cm::full_self_test(context, device, {layout}));
         EXPECT_PASSED(cm::gl::self_test(layout));
     }
 };

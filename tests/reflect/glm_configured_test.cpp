@@ -15,7 +15,8 @@ struct Pose {
 
 TEST(Glm, AlignedVectorsAndQuaternionsWithWFirst) {
     const clmarshal::Layout& layout = clmarshal::layout_of<Pose>();
-    EXPECT_EQ(clmarshal::detail::signature(layout), "Pose{p:float32x3@0;q:float32x4-wxyz@16;m:float32x3[3*16]m@32;}80");
+    EXPECT_EQ(clmarshal::detail::signature(layout),
+              "Pose{p:float32x3@0;q:float32x4-wxyz@16;m:float32x3[3*16]m@32;}80");
     Pose pose{};
     pose.q.x = 1;
     pose.q.w = 4;

@@ -24,7 +24,8 @@ std::string described() {
 }
 
 TEST(LayoutOf, TheTightVertex) {
-    EXPECT_EQ(described<Vertex>(), "Vertex{position:float32x3@0;normal:float32x3@12;materialIndex:float32@24;}28");
+    EXPECT_EQ(described<Vertex>(),
+              "Vertex{position:float32x3@0;normal:float32x3@12;materialIndex:float32@24;}28");
     EXPECT_EQ(cm::layout_of<Vertex>().alignment, 4);
     EXPECT_EQ(cm::layout_of<cm::u16vec3>().stride, 6);
     EXPECT_TRUE(cm::layout_of<cm::u16vec3>().bare);
@@ -87,8 +88,10 @@ struct Mixed {
 
 TEST(LayoutOf, TheTypeTable) {
     EXPECT_EQ(described<Mixed>(),
-              "Mixed{flag:bool8@0;kind:sint16@2;big:sint64@8;real:float64@16;grid:float32x3[2*12]@24;rows:uint8[2*5][5*1]@48;"
-              "basis:float32x3[3*12]m@60;halves:float16x3@96;three:bool8[3*1]@102;colour:unorm8x4@105;normal:oct16@110;"
+              "Mixed{flag:bool8@0;kind:sint16@2;big:sint64@8;real:float64@16;grid:float32x3[2*12]@24;rows:"
+              "uint8[2*5][5*1]@48;"
+              "basis:float32x3[3*12]m@60;halves:float16x3@96;three:bool8[3*1]@102;colour:unorm8x4@105;normal:"
+              "oct16@110;"
               "hits:atomic-uint32[2*4]@112;}120");
 }
 
@@ -105,14 +108,18 @@ CLMARSHAL_DESCRIBE(Derived, color, weight, id)
 CLMARSHAL_FORMAT(Derived, color, "unorm8x4")
 CLMARSHAL_NAME(Derived, "Renamed")
 
-TEST(LayoutOf, DescribedMembersInAnyOrder) { EXPECT_EQ(described<Derived>(), "Renamed{color:unorm8x4@12;weight:float32@0;id:sint32@4;}16"); }
+TEST(LayoutOf, DescribedMembersInAnyOrder) {
+    EXPECT_EQ(described<Derived>(), "Renamed{color:unorm8x4@12;weight:float32@0;id:sint32@4;}16");
+}
 
 struct WrongSize {
     std::uint16_t color;
 };
 CLMARSHAL_FORMAT(WrongSize, color, "unorm8x4")
 
-TEST(LayoutOf, AFormatMustFitItsMember) { EXPECT_REFUSED(cm::layout_of<WrongSize>(), "WrongSize.color has 2 bytes", "unorm8x4 takes 4"); }
+TEST(LayoutOf, AFormatMustFitItsMember) {
+    EXPECT_REFUSED(cm::layout_of<WrongSize>(), "WrongSize.color has 2 bytes", "unorm8x4 takes 4");
+}
 
 struct Transforms {
     glm::vec3 p;
@@ -121,7 +128,10 @@ struct Transforms {
     glm::u8vec4 c;
 };
 
-TEST(LayoutOf, Glm) { EXPECT_EQ(described<Transforms>(), "Transforms{p:float32x3@0;q:float32x4@12;m:float32x2[3*8]m@28;c:uint8x4@52;}56"); }
+TEST(LayoutOf, Glm) {
+    EXPECT_EQ(described<Transforms>(),
+              "Transforms{p:float32x3@0;q:float32x4@12;m:float32x2[3*8]m@28;c:uint8x4@52;}56");
+}
 
 TEST(CompactTypes, HoldExactlyTheirBits) {
     static_assert(std::is_trivially_copyable_v<cm::half> && std::is_trivially_copyable_v<cm::oct16>);

@@ -23,11 +23,14 @@ protected:
     std::vector<std::size_t> counts() const { return {0, 1, 255, simulated() ? std::size_t{1100} : 70001}; }
 
     template <class... Arguments>
-    void launch(const cl::Program& program, const char* name, std::size_t items, std::size_t group, const Arguments&... arguments) {
+    void launch(const cl::Program& program, const char* name, std::size_t items, std::size_t group,
+                const Arguments&... arguments) {
         const cl::Kernel kernel(program, name);
         cm::set_arguments(kernel, arguments...);
         if (items == 0) return;
-        ASSERT_EQ(queue.enqueueNDRangeKernel(kernel, cl::NullRange, cm::detail::round_up(items, group), group), CL_SUCCESS);
+        ASSERT_EQ(
+            queue.enqueueNDRangeKernel(kernel, cl::NullRange, cm::detail::round_up(items, group), group),
+            CL_SUCCESS);
     }
 
     cl::Buffer buffer_of(const Bytes& bytes) const { return cm::detail::copy_to_buffer(context(), bytes); }

@@ -12,7 +12,9 @@ using Real = long double;
 
 Real power(int exponent) { return std::ldexp(1.0L, exponent); }
 Real power(unsigned exponent) { return power(static_cast<int>(exponent)); }
-Real as_real(std::uint64_t float_bits) { return std::bit_cast<float>(static_cast<std::uint32_t>(float_bits)); }
+Real as_real(std::uint64_t float_bits) {
+    return std::bit_cast<float>(static_cast<std::uint32_t>(float_bits));
+}
 std::uint64_t as_bits(Real number) { return std::bit_cast<std::uint32_t>(static_cast<float>(number)); }
 
 Real signed_code(std::uint64_t code, unsigned width) {
@@ -21,14 +23,16 @@ Real signed_code(std::uint64_t code, unsigned width) {
 }
 
 std::uint64_t twos_complement(Real number) {
-    return number < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(number)) : static_cast<std::uint64_t>(number);
+    return number < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(number))
+                      : static_cast<std::uint64_t>(number);
 }
 
 /// Five exponent bits over `mantissa` bits. `endless` reads the top exponent like any other.
 Real small_float(std::uint64_t code, unsigned mantissa, bool endless = false) {
     const auto exponent = static_cast<int>(code >> mantissa);
     const Real fraction = static_cast<Real>(code % (1U << mantissa)) / power(mantissa);
-    if (exponent == 31 && !endless) return fraction > 0 ? std::numeric_limits<Real>::quiet_NaN() : std::numeric_limits<Real>::infinity();
+    if (exponent == 31 && !endless)
+        return fraction > 0 ? std::numeric_limits<Real>::quiet_NaN() : std::numeric_limits<Real>::infinity();
     return exponent == 0 ? fraction * power(-14) : (1 + fraction) * power(exponent - 15);
 }
 
@@ -37,7 +41,8 @@ std::uint64_t nearest_small_float(Real magnitude, unsigned mantissa) {
     std::uint64_t low = 0;
     std::uint64_t high = 31U << mantissa;
     if (std::isnan(magnitude)) return high + 1;
-    while (high - low > 1) (small_float((low + high) / 2, mantissa) <= magnitude ? low : high) = (low + high) / 2;
+    while (high - low > 1)
+        (small_float((low + high) / 2, mantissa) <= magnitude ? low : high) = (low + high) / 2;
     const Real middle = (small_float(low, mantissa) + small_float(high, mantissa, true)) / 2;
     return magnitude < middle || (magnitude == middle && low % 2 == 0) ? low : high;
 }
@@ -82,7 +87,8 @@ std::vector<std::byte> Codec::pack(const Value& codes) const {
     std::vector<std::byte> bytes(size());
     for (std::size_t c = 0; c < widths_.size(); ++c) {
         for (unsigned bit = 0; bit < widths_[c]; ++bit) {
-            if ((codes[c] >> bit) % 2 == 1) bytes[(offsets_[c] + bit) / 8] |= std::byte{1} << ((offsets_[c] + bit) % 8);
+            if ((codes[c] >> bit) % 2 == 1)
+                bytes[(offsets_[c] + bit) / 8] |= std::byte{1} << ((offsets_[c] + bit) % 8);
         }
     }
     return bytes;
@@ -92,7 +98,8 @@ std::vector<std::byte> Codec::from_code(std::uint64_t code) const { return pack(
 
 Real Codec::number_of(std::uint64_t code, unsigned width) const {
     if (kind_ == "unorm") return static_cast<Real>(code) / (power(width) - 1);
-    if (kind_ == "snorm" || kind_ == "oct") return std::max(signed_code(code, width) / (power(width - 1) - 1), -1.0L);
+    if (kind_ == "snorm" || kind_ == "oct")
+        return std::max(signed_code(code, width) / (power(width - 1) - 1), -1.0L);
     if (kind_ == "sscaled" || kind_ == "sint") return signed_code(code, width);
     if (kind_ == "fixed") return signed_code(code, width) / 65536;
     if (kind_ == "fscaled") return std::bit_cast<double>(code);
@@ -104,7 +111,8 @@ Real Codec::number_of(std::uint64_t code, unsigned width) const {
 
 std::uint64_t Codec::code_of(Real number, unsigned width) const {
     if (kind_ == "fscaled") return std::bit_cast<std::uint64_t>(static_cast<double>(number));
-    if (kind_ == "float") return nearest_small_float(std::fabs(number), 10) + (std::signbit(number) ? 0x8000 : 0);
+    if (kind_ == "float")
+        return nearest_small_float(std::fabs(number), 10) + (std::signbit(number) ? 0x8000 : 0);
     if (kind_ == "ufloat") {
         const std::uint64_t code = number < 0 ? 0 : nearest_small_float(number, width - 5);
         return std::isfinite(number) ? std::min<std::uint64_t>(code, (31U << (width - 5)) - 1) : code;
@@ -116,7 +124,8 @@ std::uint64_t Codec::code_of(Real number, unsigned width) const {
     if (kind_ == "oct") number *= largest;
     if (kind_ == "fixed") number *= 65536;
     if (kind_.ends_with("norm")) {
-        number = std::max<Real>(static_cast<float>(std::clamp(number, -1.0L, 1.0L) * static_cast<float>(largest)), -largest);
+        number = std::max<Real>(
+            static_cast<float>(std::clamp(number, -1.0L, 1.0L) * static_cast<float>(largest)), -largest);
     }
     return twos_complement(std::clamp(std::nearbyint(number), least, largest));
 }
@@ -141,12 +150,16 @@ std::vector<std::byte> Codec::encode(const Value& value) const {
     if (is_verbatim()) return pack(value);
     std::array<Real, 4> numbers{};
     for (std::size_t c = 0; c < components(); ++c) {
-        numbers[c] = !is_integer() ? as_real(value[c]) : kind_ == "sint" ? signed_code(value[c], 64) : static_cast<Real>(value[c]);
+        numbers[c] = !is_integer()     ? as_real(value[c])
+                     : kind_ == "sint" ? signed_code(value[c], 64)
+                                       : static_cast<Real>(value[c]);
     }
     if (kind_ == "oct") {
         const auto [x, y, z, unused] = numbers;
         const Real sum = std::fabs(x) + std::fabs(y) + std::fabs(z);
-        if (!std::isfinite(sum) || std::max({std::fabs(x), std::fabs(y), std::fabs(z)}) < std::numeric_limits<float>::min()) return pack({});
+        if (!std::isfinite(sum) ||
+            std::max({std::fabs(x), std::fabs(y), std::fabs(z)}) < std::numeric_limits<float>::min())
+            return pack({});
         numbers[0] = std::copysign(z < 0 ? 1 - std::fabs(y) / sum : x / sum, x);
         numbers[1] = std::copysign(z < 0 ? 1 - std::fabs(x) / sum : y / sum, y);
     }
@@ -157,7 +170,9 @@ std::vector<std::byte> Codec::encode(const Value& value) const {
 
 bool Codec::same_value(const Value& a, const Value& b) const {
     const bool doubles = is_verbatim() && widths_.front() == 64;
-    const auto is_nan = [&](std::uint64_t bits) { return doubles ? std::isnan(std::bit_cast<double>(bits)) : std::isnan(as_real(bits)); };
+    const auto is_nan = [&](std::uint64_t bits) {
+        return doubles ? std::isnan(std::bit_cast<double>(bits)) : std::isnan(as_real(bits));
+    };
     for (std::size_t c = 0; c < components(); ++c) {
         const bool close = kind_ == "oct" && std::fabs(as_real(a[c]) - as_real(b[c])) <= power(-20);
         if (a[c] != b[c] && !close && (is_integer() || !is_nan(a[c]) || !is_nan(b[c]))) return false;
@@ -167,8 +182,11 @@ bool Codec::same_value(const Value& a, const Value& b) const {
 
 bool Codec::same_code(const std::byte* a, const std::byte* b) const {
     if (std::equal(a, a + size(), b)) return true;
-    if (kind_ != "oct") return (kind_.ends_with("float") || kind_ == "fscaled") && same_value(decode(a), decode(b));
-    const auto gap = [&](std::size_t c) { return std::fabs(signed_code(code_at(a, c), widths_[c]) - signed_code(code_at(b, c), widths_[c])); };
+    if (kind_ != "oct")
+        return (kind_.ends_with("float") || kind_ == "fscaled") && same_value(decode(a), decode(b));
+    const auto gap = [&](std::size_t c) {
+        return std::fabs(signed_code(code_at(a, c), widths_[c]) - signed_code(code_at(b, c), widths_[c]));
+    };
     return gap(0) <= 1 && gap(1) <= 1;  // a near tie may go either way
 }
 
@@ -181,21 +199,28 @@ std::vector<Value> Codec::hard_values(std::uint64_t step) const {
         const Value low = decode(from_code(k * spread).data());
         const Value high = decode(from_code(k * spread + 1).data());
         if (kind_ == "oct") values.push_back(decode(pack({k, k * 77 + 5}).data()));
-        if (is_integer() || is_verbatim() || (kind_ == "fscaled" && std::isnormal(static_cast<float>(as_real(low[0]))))) values.push_back(low);
+        if (is_integer() || is_verbatim() ||
+            (kind_ == "fscaled" && std::isnormal(static_cast<float>(as_real(low[0])))))
+            values.push_back(low);
         if (is_integer() || is_verbatim() || kind_ == "fscaled" || kind_ == "oct") continue;
         for (const int nudge : {-1, 0, 1}) {
             Value& tie = values.emplace_back();
             for (std::size_t c = 0; c < components(); ++c) {
-                tie[c] = static_cast<std::uint32_t>(static_cast<std::int64_t>(as_bits((as_real(low[c]) + as_real(high[c])) / 2)) + nudge);
+                tie[c] = static_cast<std::uint32_t>(
+                    static_cast<std::int64_t>(as_bits((as_real(low[c]) + as_real(high[c])) / 2)) + nudge);
             }
         }
     }
     if (is_integer() || is_verbatim()) return values;
     // Zero, denormals, one, the ends of half and of the integers, the largest float, infinity and NaNs.
-    for (const std::uint64_t bits : {0x0U, 0x1U, 0x7FFFFFU, 0x800000U, 0x33000000U, 0x33000001U, 0x3F7FFFFFU, 0x3F800000U, 0x3F800001U, 0x477FEFFFU,
-                                     0x477FF000U, 0x47000000U, 0x4F000000U, 0x4F7FFFFFU, 0x4F800000U, 0x7F7FFFFFU, 0x7F800000U, 0x7F800001U, 0x7FC00000U}) {
-        if (kind_ == "fscaled" && bits != 0 && bits < 0x800000) continue;  // float denormals may be flushed on the way
-        for (const std::uint64_t number : {bits, bits + 0x80000000}) values.push_back({number, number, number, number});
+    for (const std::uint64_t bits :
+         {0x0U, 0x1U, 0x7FFFFFU, 0x800000U, 0x33000000U, 0x33000001U, 0x3F7FFFFFU, 0x3F800000U, 0x3F800001U,
+          0x477FEFFFU, 0x477FF000U, 0x47000000U, 0x4F000000U, 0x4F7FFFFFU, 0x4F800000U, 0x7F7FFFFFU,
+          0x7F800000U, 0x7F800001U, 0x7FC00000U}) {
+        if (kind_ == "fscaled" && bits != 0 && bits < 0x800000)
+            continue;  // float denormals may be flushed on the way
+        for (const std::uint64_t number : {bits, bits + 0x80000000})
+            values.push_back({number, number, number, number});
     }
     return values;
 }

@@ -31,7 +31,8 @@ public:
     bool same_value(const Value& a, const Value& b) const;
     bool same_code(const std::byte* a, const std::byte* b) const;
 
-    /// Values that are hard to encode: on and beside the tie after each `step`th code, and every special float.
+    /// Values that are hard to encode: on and beside the tie after each `step`th code, and every special
+    /// float.
     std::vector<Value> hard_values(std::uint64_t step) const;
 
 private:
@@ -39,7 +40,9 @@ private:
     std::vector<std::byte> pack(const Value& codes) const;
     long double number_of(std::uint64_t code, unsigned width) const;
     std::uint64_t code_of(long double number, unsigned width) const;
-    bool is_integer() const { return kind_ == "uint" || kind_ == "sint" || kind_ == "bool" || kind_ == "atomic-uint"; }
+    bool is_integer() const {
+        return kind_ == "uint" || kind_ == "sint" || kind_ == "bool" || kind_ == "atomic-uint";
+    }
     bool is_verbatim() const { return kind_ == "float" && widths_.front() >= 32; }
 
     std::string kind_;

@@ -5,6 +5,8 @@
 #include <gtest/gtest.h>
 
 #include <clmarshal/clmarshal.hpp>
+#include <clmarshal/convert.hpp>
+#include <clmarshal/explain.hpp>
 #include <random>
 
 namespace cm = clmarshal;
@@ -113,7 +115,8 @@ inline std::vector<Vertex> numbered_vertices(std::size_t count) {
 
 inline std::string replaced(std::string source, const std::string& from, const std::string& to) {
     EXPECT_NE(source.find(from), std::string::npos) << from;
-    for (std::size_t at = source.find(from); at != std::string::npos; at = source.find(from, at + to.size())) source.replace(at, from.size(), to);
+    for (std::size_t at = source.find(from); at != std::string::npos; at = source.find(from, at + to.size()))
+        source.replace(at, from.size(), to);
     return source;
 }
 
@@ -127,8 +130,9 @@ inline void expect_error(const std::function<void()>& work, std::initializer_lis
 }
 
 /// The expression throws cm::Error, with each of the given parts in its message.
-#define EXPECT_REFUSED(expression, ...) \
-    { \
-        SCOPED_TRACE(#expression); \
+#define EXPECT_REFUSED(expression, ...)                                      \
+    {                                                                        \
+        SCOPED_TRACE(#expression);                                           \
         expect_error([&] { static_cast<void>(expression); }, {__VA_ARGS__}); \
-    } static_assert(true)
+    }                                                                        \
+    static_assert(true)

@@ -14,14 +14,16 @@ inline Format raw_format(Format format) {
 
 /// The layout under names of our own, since source and destination often share theirs. Leaves that are not in
 /// `decoded` become raw.
-inline Layout for_conversion(const Layout& layout, const std::string& name, const std::set<const Field*>& decoded) {
+inline Layout for_conversion(const Layout& layout, const std::string& name,
+                             const std::set<const Field*>& decoded) {
     Layout copy{name, layout.stride, layout.alignment};
     for (const Field& original : layout.fields) {
         Field field = original;
         field.name = text("cm_f$0", copy.fields.size());
         field.matrix = false;
         if (field.record) {
-            field.record = std::make_shared<const Layout>(for_conversion(*field.record, text("$0_$1", name, copy.fields.size()), decoded));
+            field.record = std::make_shared<const Layout>(
+                for_conversion(*field.record, text("$0_$1", name, copy.fields.size()), decoded));
         } else if (!decoded.contains(&original) || field.is_counter()) {
             field.format = raw_format(field.format);
         }
@@ -34,17 +36,20 @@ inline Layout for_conversion(const Layout& layout, const std::string& name, cons
 inline std::string cast_expression(const std::string& value, Scalar from, Scalar to) {
     const Dialect dialect(Language::opencl);
     if (from == to) return value;
-    const std::string magnitude = text(from == Scalar::f32 ? "(as_uint($0) & 0x7FFFFFFFu)" : "(as_ulong($0) << 1 >> 1)", value);
+    const std::string magnitude =
+        text(from == Scalar::f32 ? "(as_uint($0) & 0x7FFFFFFFu)" : "(as_ulong($0) << 1 >> 1)", value);
     if (to == Scalar::boolean) return text("$0 != 0", is_float(from) ? magnitude : value);
     if (from == Scalar::boolean || is_float(to)) return dialect.cast(to, value);
     if (!is_float(from)) return text("convert_$0_sat($1)", dialect.type(to), value);
-    return text("($0 > $1 ? ($2)0 : convert_$2_sat_rte($3))", magnitude, from == Scalar::f32 ? "0x7F800000u" : "0x7FF0000000000000UL", dialect.type(to), value);
+    return text("($0 > $1 ? ($2)0 : convert_$2_sat_rte($3))", magnitude,
+                from == Scalar::f32 ? "0x7F800000u" : "0x7FF0000000000000UL", dialect.type(to), value);
 }
 
 inline std::string constant_expression(Format raw, const std::vector<std::byte>& bytes) {
     const Dialect dialect(Language::opencl);
     std::vector<std::string> codes;
-    for (const Channel& channel : raw->channels) codes.push_back(dialect.cast(raw->scalar, text("0x$0UL", hex(read_channel(bytes.data(), channel)))));
+    for (const Channel& channel : raw->channels)
+        codes.push_back(dialect.cast(raw->scalar, text("0x$0UL", hex(read_channel(bytes.data(), channel)))));
     return dialect.make(dialect.type(raw)) + join(codes, ", ") + ")";
 }
 
@@ -53,28 +58,33 @@ inline std::string conversion_expression(const std::string& value, Format from, 
     if (from == to) return value;
     std::vector<std::string> components;
     for (unsigned c = 0; c < to->components; ++c) {
-        components.push_back(c < from->components ? cast_expression(dialect.component(from, value, c), from->scalar, to->scalar)
+        components.push_back(c < from->components ? cast_expression(dialect.component(from, value, c),
+                                                                    from->scalar, to->scalar)
                                                   : dialect.cast(to->scalar, c == 3 ? "1" : "0"));
     }
     return dialect.make(dialect.type(to)) + join(components, ", ") + ")";
 }
 
-inline RecordKernel::Spec conversion_spec(const std::vector<Layout>& from, const std::vector<Layout>& to, const Defaults& defaults) {
+inline RecordKernel::Spec conversion_spec(const std::vector<Layout>& from, const std::vector<Layout>& to,
+                                          const Defaults& defaults) {
     const std::vector<Move> moves = plan_conversion(from, to, defaults);
     std::set<const Field*> decoded;
     for (const Move& move : moves) {
-        if (move.from && move.from->member.format() != move.to.member.format()) decoded.insert({&move.from->member.field(), &move.to.member.field()});
+        if (move.from && move.from->member.format() != move.to.member.format())
+            decoded.insert({&move.from->member.field(), &move.to.member.field()});
     }
     RecordKernel::Spec spec;
-    spec.layouts.reserve(from.size() + to.size());  // `renamed` points into them
+    spec.layouts.reserve(from.size() + to.size());                  // `renamed` points into them
     std::map<std::pair<std::size_t, std::size_t>, Member> renamed;  // by stream and offset
     std::vector<std::string> parameters;
     std::vector<std::string> arguments;
     const auto add = [&](const Layout& layout, bool output, std::size_t k) {
         const std::string id = text("cm_$0$1", output ? "out" : "in", k);
-        (output ? spec.outputs : spec.inputs).emplace_back(layout, text("$0 $1", output ? "Destination" : "Source", k));
+        (output ? spec.outputs : spec.inputs)
+            .emplace_back(layout, text("$0 $1", output ? "Destination" : "Source", k));
         spec.layouts.push_back(for_conversion(layout, id + "_record", decoded));
-        for (const Member& leaf : leaves(spec.layouts.back())) renamed[{spec.layouts.size() - 1, leaf.offset}] = leaf;
+        for (const Member& leaf : leaves(spec.layouts.back()))
+            renamed[{spec.layouts.size() - 1, leaf.offset}] = leaf;
         parameters.push_back(text("$0$1_record* $1", output ? "" : "const ", id));
         arguments.push_back("&" + id);
     };
@@ -88,12 +98,14 @@ inline RecordKernel::Spec conversion_spec(const std::vector<Layout>& from, const
         std::vector<std::string> indices;
         for (const Dimension& dimension : target.dimensions) {
             indices.push_back(text("cm_j$0", indices.size()));
-            out.line("$2for (uint $0 = 0u; $0 < $1u; ++$0)", indices.back(), dimension.count, dimension.count <= longest_staged_record ? "CM_UNROLL " : "");
+            out.line("$2for (uint $0 = 0u; $0 < $1u; ++$0)", indices.back(), dimension.count,
+                     dimension.count <= longest_staged_record ? "CM_UNROLL " : "");
         }
         std::string value;
         if (move.from) {
             const Member& source = renamed.at({move.from->stream, move.from->member.offset});
-            value = conversion_expression(text("cm_in$0->$1", move.from->stream, source.path(indices)), source.format(), target.format());
+            value = conversion_expression(text("cm_in$0->$1", move.from->stream, source.path(indices)),
+                                          source.format(), target.format());
         } else {
             value = constant_expression(target.format(), move.constant);
         }
@@ -101,28 +113,33 @@ inline RecordKernel::Spec conversion_spec(const std::vector<Layout>& from, const
     }
     out.close();
     out.line("#define CM_APPLY cm_convert($0);", join(arguments, ", "));
-    spec.add_code = [code = out.source()](ProgramText& source, const Uniforms& /*none*/) { source.ours(code); };
+    spec.add_code = [code = out.source()](ProgramText& source, const Uniforms& /*none*/) {
+        source.ours(code);
+    };
     return spec;
 }
 
 }  // namespace detail
 
 /// Moves records between layouts by field name, with the same results as convert() on the host. Several
-/// sources interleave, and several destinations de-interleave. Copies share one kernel; any thread may call it.
+/// sources interleave, and several destinations de-interleave. Copies share one kernel; any thread may call
+/// it.
 class DeviceConverter {
 public:
-    DeviceConverter(ContextRef context, const std::vector<Layout>& from, const std::vector<Layout>& to, const Defaults& defaults = {},
-                    const std::string& options = {}) {
+    DeviceConverter(ContextRef context, const std::vector<Layout>& from, const std::vector<Layout>& to,
+                    const Defaults& defaults = {}, const std::string& options = {}) {
         for (const auto* side : {&from, &to}) {
             for (const Layout& layout : *side) {
                 validate(layout);
                 detail::require_holdable(layout);
             }
         }
-        kernel_ = std::make_shared<const detail::RecordKernel>(context, detail::conversion_spec(from, to, defaults), options);
+        kernel_ = std::make_shared<const detail::RecordKernel>(
+            context, detail::conversion_spec(from, to, defaults), options);
     }
 
-    DeviceConverter(ContextRef context, const Layout& from, const Layout& to, const Defaults& defaults = {}, const std::string& options = {})
+    DeviceConverter(ContextRef context, const Layout& from, const Layout& to, const Defaults& defaults = {},
+                    const std::string& options = {})
         : DeviceConverter(context, std::vector{from}, std::vector{to}, defaults, options) {}
 
     /// Enqueues the work and returns. All the streams have one length.
@@ -130,12 +147,14 @@ public:
         kernel_->enqueue(queue, std::array{&from}, std::array{&to});
     }
 
-    void operator()(QueueRef queue, const std::vector<DynamicStream>& from, const std::vector<DynamicStream>& to) const {
+    void operator()(QueueRef queue, const std::vector<DynamicStream>& from,
+                    const std::vector<DynamicStream>& to) const {
         std::vector<const DynamicStream*> streams;
         for (const auto* side : {&from, &to}) {
             for (const DynamicStream& stream : *side) streams.push_back(&stream);
         }
-        kernel_->enqueue(queue, std::span(streams).first(from.size()), std::span(streams).subspan(from.size()));
+        kernel_->enqueue(queue, std::span(streams).first(from.size()),
+                         std::span(streams).subspan(from.size()));
     }
 
 private:
@@ -143,8 +162,10 @@ private:
 };
 
 /// One conversion on the device. It compiles a kernel, so keep a DeviceConverter for more.
-inline void convert(QueueRef queue, const DynamicStream& from, const DynamicStream& to, const Defaults& defaults = {}, const std::string& options = {}) {
-    DeviceConverter(detail::context_of(queue), from.layout(), to.layout(), defaults, options)(queue, from, to);
+inline void convert(QueueRef queue, const DynamicStream& from, const DynamicStream& to,
+                    const Defaults& defaults = {}, const std::string& options = {}) {
+    DeviceConverter(detail::context_of(queue), from.layout(), to.layout(), defaults, options)(queue, from,
+                                                                                              to);
 }
 
 }  // namespace clmarshal

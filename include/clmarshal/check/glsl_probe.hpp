@@ -8,17 +8,19 @@
 
 namespace clmarshal {
 
-/// Compile shader(), bind records() at binding 0 and lanes() at binding 1 as storage buffers (set 0 in Vulkan),
-/// dispatch groups() x 1 x 1, and give both buffers' new contents to judge().
+/// Compile shader(), bind records() at binding 0 and lanes() at binding 1 as storage buffers (set 0 in
+/// Vulkan), dispatch groups() x 1 x 1, and give both buffers' new contents to judge().
 class GlslProbe {
 public:
     /// Of the options, the native ones and `features` are used.
-    explicit GlslProbe(const Layout& layout, GlslOptions options = {}) : layout_(std::make_shared<const Layout>(layout)) {
+    explicit GlslProbe(const Layout& layout, GlslOptions options = {})
+        : layout_(std::make_shared<const Layout>(layout)) {
         using namespace detail;
         options = {"probed", 0, {}, false, options.native_storage, options.native_float16, options.features};
         const std::string accessors = glsl_source(layout, options);
         const bool native_half = GlslNeeds::of(layout, options).float16;
-        probe_ = std::make_shared<const Probe>(*layout_, ProbeRules{.inexact_division = true, .native_half = native_half, .record_multiple = 4});
+        probe_ = std::make_shared<const Probe>(
+            *layout_, ProbeRules{.inexact_division = true, .native_half = native_half, .record_multiple = 4});
         whole_ = holds_values(layout) && 4 * decoded_size(layout) <= 16384;
         shader_ = "#version 430\n" + accessors + main_function(Dialect(Language::glsl, native_half));
     }
@@ -41,10 +43,12 @@ public:
         return bytes;
     }
 
-    Report judge(std::span<const std::byte> records_after, std::span<const std::byte> lanes_after, std::string device_name) const {
+    Report judge(std::span<const std::byte> records_after, std::span<const std::byte> lanes_after,
+                 std::string device_name) const {
         if (records_after.size() != records().size() || lanes_after.size() != lanes().size()) {
-            detail::fail("$0: judge() takes the $1 bytes of records() and the $2 of lanes(), not $3 and $4.", layout_->name, records().size(),
-                         lanes().size(), records_after.size(), lanes_after.size());
+            detail::fail("$0: judge() takes the $1 bytes of records() and the $2 of lanes(), not $3 and $4.",
+                         layout_->name, records().size(), lanes().size(), records_after.size(),
+                         lanes_after.size());
         }
         detail::Lanes words(lanes_after.size() / 4);
         std::memcpy(words.data(), lanes_after.data(), lanes_after.size());
@@ -53,7 +57,8 @@ public:
             if (r < read_routes) {
                 probe_->judge_read(&words[r * probe_->values().size()], routes[r], report);
             } else {
-                probe_->judge_write(&records_after[(r - read_routes + 1) * probe_->readable().size()], routes[r], report);
+                probe_->judge_write(&records_after[(r - read_routes + 1) * probe_->readable().size()],
+                                    routes[r], report);
             }
         }
         return report;
@@ -71,10 +76,12 @@ private:
         const std::vector<Accessor> fields = accessors(*layout_, named, Language::glsl);
         const std::string type = whole_ ? dialect.type(record_field(named)) : "uint";
         Writer out;
-        const auto visit = [&](const std::function<void(const Field&, const std::string& stem, const Visited&)>& print_body) {
+        const auto visit = [&](const std::function<void(const Field&, const std::string& stem,
+                                                        const Visited&)>& print_body) {
             for (const Accessor& a : fields) {
                 if (!a.member.format()) continue;
-                visit_elements(out, dialect, named, a.member, [&](const Visited& at) { print_body(a.member.field(), a.stem, at); });
+                visit_elements(out, dialect, named, a.member,
+                               [&](const Visited& at) { print_body(a.member.field(), a.stem, at); });
             }
         };
         out.line("layout(local_size_x = $0) in;", probe_->records());
@@ -86,7 +93,8 @@ private:
             if (layout_->bare) {
                 out.line("$0 cm_x = cm_v;", at.type);
             } else {
-                out.line("$0 cm_x = probed_$1$2(cm_i$3);", at.type, field.is_counter() ? "read" : "get", stem, at.arguments);
+                out.line("$0 cm_x = probed_$1$2(cm_i$3);", at.type, field.is_counter() ? "read" : "get", stem,
+                         at.arguments);
                 if (whole_ && !field.is_counter()) out.line("if (cm_whole) cm_x = cm_v$0;", at.member);
             }
             print_lanes(out, dialect, field, "cm_lanes", true);
@@ -118,10 +126,14 @@ private:
         out.line("return;");
         out.close();
         out.line("bool cm_whole = $0;", !whole_ ? "false" : layout_->bare ? "true" : "cm_route != 3u");
-        out.line("uint cm_step = cm_whole && cm_route == 4u ? $0u : 1u, cm_i = (cm_route - 1u) * cm_count + cm_r;", group);
+        out.line(
+            "uint cm_step = cm_whole && cm_route == 4u ? $0u : 1u, cm_i = (cm_route - 1u) * cm_count + cm_r;",
+            group);
         out.line("if (cm_r % cm_step != 0u) return;");
         out.line("$0 cm_vs[$1];", type, group);
-        out.line("for (uint cm_k = 0u; cm_k < cm_step; ++cm_k) cm_vs[cm_k] = cm_test_writing(cm_i + cm_k, (2u * cm_count + cm_r + cm_k) * cm_width, cm_whole);");
+        out.line(
+            "for (uint cm_k = 0u; cm_k < cm_step; ++cm_k) cm_vs[cm_k] = cm_test_writing(cm_i + cm_k, (2u * "
+            "cm_count + cm_r + cm_k) * cm_width, cm_whole);");
         if (whole_) {
             out.line("if (cm_route == 4u) probed_store_group(cm_i / $0u, cm_vs);", group);
             out.line("else if (cm_whole) probed_store(cm_i, cm_vs[0]);");

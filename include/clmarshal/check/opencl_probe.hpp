@@ -7,6 +7,9 @@
 
 namespace clmarshal::detail {
 
+/// Compiling the probe is most of a cold start, so it covers the other memories only for code that uses them.
+enum class Coverage : std::uint8_t { global_memory, everything };
+
 /// A way of reaching a record's values.
 struct Route {
     const char* accessor;  ///< after the type's name; * stands for the field
@@ -34,24 +37,36 @@ inline constexpr std::array<Route, 14> opencl_routes{{
 }};
 inline constexpr std::size_t opencl_read_routes = 8;
 
-/// Whether a probe's records fit in the least local and constant memory that a device has.
-inline bool has_room(const Layout& layout) { return layout.stride <= 8192; }
+/// Whether the probe uses local, constant and private memory. Its records must fit in the least that a device
+/// has.
+inline bool has_room(const Layout& layout, Coverage coverage) {
+    return coverage == Coverage::everything && layout.stride <= 8192;
+}
 
-inline bool takes_route(const Layout& layout, const Route& route) {
-    return (!route.whole || fits_in_private_memory(layout)) && (!route.needs_room || has_room(layout));
+inline bool takes_route(const Layout& layout, const Route& route, Coverage coverage) {
+    return (!route.whole || fits_in_private_memory(layout)) &&
+           (!route.needs_room || has_room(layout, coverage));
 }
 
 class OpenclProbePrinter {
 public:
-    explicit OpenclProbePrinter(const Layout& layout)
-        : layout_(layout), named_(with_device_names(layout, Language::opencl)), accessors_(accessors(layout, named_, Language::opencl)),
-          whole_(holds_values(layout) && fits_in_private_memory(layout)), room_(has_room(layout)) {}
+    OpenclProbePrinter(const Layout& layout, Coverage coverage)
+        : layout_(layout),
+          named_(with_device_names(layout, Language::opencl)),
+          accessors_(accessors(layout, named_, Language::opencl)),
+          whole_(holds_values(layout) && fits_in_private_memory(layout)),
+          room_(has_room(layout, coverage)) {}
 
     std::string print() {
         const std::string& name = layout_.name;
-        out_.open("CM_INLINE void $0_probe(uint cm_route, uint cm_i, global $0_packed* cm_g, constant $0_packed* cm_c, "
-                  "local $0_packed* cm_l, global uint* cm_lanes, global uint* cm_sizes, uint cm_stride)", name);
-        out_.open("if (get_global_id(0) == 0)");
+        // Apart, the types compile in half the time of one long function.
+        out_.open(
+            "static __attribute__((noinline)) void $0_probe(uint cm_route, uint cm_i, global $0_packed* "
+            "cm_g, constant $0_packed* cm_c, "
+            "local $0_packed* cm_l, global uint* cm_lanes, global uint* cm_sizes, uint cm_stride, bool "
+            "cm_first)",
+            name);
+        out_.open("if (cm_first)");
         out_.line("cm_sizes[0] = sizeof($0_packed);", name);
         out_.line("cm_sizes[1] = (uint)((global uchar*)(cm_g + 1) - (global uchar*)cm_g);");
         out_.line("cm_sizes[2] = __alignof__($0_packed);", name);
@@ -83,13 +98,19 @@ private:
         visit_leaves([&](const Accessor& a, const Visited& at) {
             if (a.member.field().is_counter()) {
                 out_.line("uint cm_x = $0_read$1(cm_g, cm_i$2);", name, a.stem, at.arguments);
-                if (room_) out_.line("if (cm_route == 6) cm_x = $0_read$1(cm_l, cm_i$2);", name, a.local_stem, at.arguments);
+                if (room_)
+                    out_.line("if (cm_route == 6) cm_x = $0_read$1(cm_l, cm_i$2);", name, a.local_stem,
+                              at.arguments);
             } else {
                 out_.line("$0 cm_x = $1;", at.type, whole_ ? "cm_v" + at.member : "0");
-                if (!layout_.bare) out_.line("if (cm_route == 4) cm_x = $0_get$1(cm_g, cm_i$2);", name, a.stem, at.arguments);
+                if (!layout_.bare)
+                    out_.line("if (cm_route == 4) cm_x = $0_get$1(cm_g, cm_i$2);", name, a.stem,
+                              at.arguments);
                 if (!layout_.bare && room_) {
-                    out_.line("if (cm_route == 5) cm_x = $0_get$1(cm_c, cm_i$2);", name, a.constant_stem, at.arguments);
-                    out_.line("if (cm_route == 6) cm_x = $0_get$1(cm_l, cm_i$2);", name, a.local_stem, at.arguments);
+                    out_.line("if (cm_route == 5) cm_x = $0_get$1(cm_c, cm_i$2);", name, a.constant_stem,
+                              at.arguments);
+                    out_.line("if (cm_route == 6) cm_x = $0_get$1(cm_l, cm_i$2);", name, a.local_stem,
+                              at.arguments);
                 }
             }
             print_lanes(out_, dialect_, a.member.field(), "cm_lanes", true);
@@ -104,20 +125,27 @@ private:
             print_lanes(out_, dialect_, a.member.field(), "cm_lanes", false);
             if (a.member.field().is_counter()) {
                 out_.line("if (!cm_in_local) $0_add$1(cm_g, cm_i$2, cm_x);", name, a.stem, at.arguments);
-                if (room_) out_.line("if (cm_in_local) $0_add$1(cm_l, cm_i$2, cm_x);", name, a.local_stem, at.arguments);
+                if (room_)
+                    out_.line("if (cm_in_local) $0_add$1(cm_l, cm_i$2, cm_x);", name, a.local_stem,
+                              at.arguments);
                 return;
             }
             if (whole_) out_.line("cm_v$0 = cm_x;", at.member);
             if (layout_.bare) return;
             out_.line("if (cm_route == 11$3) $0_set$1(cm_g, cm_i$2, cm_x);", name, a.stem, at.arguments,
                       a.member.chain.size() == 1 ? " || cm_route == 13" : "");
-            if (room_) out_.line("if (cm_route == 12) $0_set$1(cm_l, cm_i$2, cm_x);", name, a.local_stem, at.arguments);
+            if (room_)
+                out_.line("if (cm_route == 12) $0_set$1(cm_l, cm_i$2, cm_x);", name, a.local_stem,
+                          at.arguments);
         });
         visit_structs("if (cm_route == 13) $0_set$1(cm_g, cm_i$3, cm_v$2);");
         // A bare layout has no setters, so its stores take their routes too.
-        if (whole_) out_.line("if (cm_route == 8$1) $0_store(cm_g, cm_i, cm_v);", name, layout_.bare ? " || cm_route == 11 || cm_route == 13" : "");
+        if (whole_)
+            out_.line("if (cm_route == 8$1) $0_store(cm_g, cm_i, cm_v);", name,
+                      layout_.bare ? " || cm_route == 11 || cm_route == 13" : "");
         if (whole_ && room_) {
-            out_.line("if ($1) $0_store_local(cm_l, cm_i, cm_v);", name, layout_.bare ? "cm_in_local" : "cm_route == 9");
+            out_.line("if ($1) $0_store_local(cm_l, cm_i, cm_v);", name,
+                      layout_.bare ? "cm_in_local" : "cm_route == 9");
             out_.open("if (cm_route == 10)");
             out_.line("CM_COPY(private, &cm_p, global, cm_g + cm_i);");
             out_.line("$0_store_private(&cm_p, 0, cm_v);", name);
@@ -130,7 +158,8 @@ private:
     void visit_leaves(const std::function<void(const Accessor&, const Visited&)>& print_body) {
         for (const Accessor& accessor : accessors_) {
             if (!accessor.member.format()) continue;
-            visit_elements(out_, dialect_, named_, accessor.member, [&](const Visited& at) { print_body(accessor, at); });
+            visit_elements(out_, dialect_, named_, accessor.member,
+                           [&](const Visited& at) { print_body(accessor, at); });
         }
     }
 
@@ -138,9 +167,11 @@ private:
     void visit_structs(std::string_view pattern) {
         for (const Accessor& accessor : accessors_) {
             const Field& field = accessor.member.field();
-            if (!whole_ || !field.record || accessor.member.chain.size() > 1 || !holds_values(field)) continue;
-            visit_elements(out_, dialect_, named_, accessor.member,
-                           [&](const Visited& at) { out_.line(pattern, layout_.name, accessor.stem, at.member, at.arguments); });
+            if (!whole_ || !field.record || accessor.member.chain.size() > 1 || !holds_values(field))
+                continue;
+            visit_elements(out_, dialect_, named_, accessor.member, [&](const Visited& at) {
+                out_.line(pattern, layout_.name, accessor.stem, at.member, at.arguments);
+            });
         }
     }
 
@@ -154,13 +185,17 @@ private:
 };
 
 /// cm_probe. `records` has one run of `count` records for each route, and `lanes` likewise.
-inline std::string opencl_probe_source(const std::vector<Layout>& layouts) {
+inline std::string opencl_probe_source(const std::vector<Layout>& layouts, Coverage coverage) {
     std::string functions;
     std::string cases;
     for (std::size_t t = 0; t < layouts.size(); ++t) {
-        functions += OpenclProbePrinter(layouts[t]).print();
-        cases += text("    if (cm_type == $0) $1_probe(cm_route, cm_i, (global $1_packed*)cm_run, (constant $1_packed*)cm_fixed, "
-                      "(local $1_packed*)cm_scratch, cm_own_lanes, cm_sizes, cm_run_bytes / cm_count);\n", t, layouts[t].name);
+        functions += OpenclProbePrinter(layouts[t], coverage).print();
+        cases += text(
+            "    if (cm_type == $0) $1_probe(cm_route, cm_i, (global $1_packed*)cm_run, (constant "
+            "$1_packed*)cm_fixed, "
+            "(local $1_packed*)cm_scratch, cm_own_lanes, cm_sizes, cm_run_bytes / cm_count, get_global_id(0) "
+            "== 0);\n",
+            t, layouts[t].name);
     }
     return text(R"cl(// The length is not a constant, so that compilers spend no time unrolling the copy.
 #define CM_COPY(to_space, to, from_space, from) \
@@ -176,7 +211,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cm_probe(
     global uchar* cm_run = cm_records + (size_t)cm_slot * cm_run_bytes;
     global uint* cm_own_lanes = cm_lanes + get_global_id(0) * cm_record_lanes;
 $1}
-)cl", functions, cases);
+)cl",
+                functions, cases);
 }
 
 }  // namespace clmarshal::detail

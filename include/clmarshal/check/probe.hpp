@@ -17,16 +17,20 @@ using Bytes = std::vector<std::byte>;
 using Lanes = std::vector<std::uint32_t>;
 
 inline std::string print_component(std::uint64_t bits, Scalar scalar) {
-    if (!is_float(scalar)) return is_signed_integer(scalar) ? text("$0", static_cast<std::int64_t>(bits)) : text("$0", bits);
+    if (!is_float(scalar))
+        return is_signed_integer(scalar) ? text("$0", static_cast<std::int64_t>(bits)) : text("$0", bits);
     std::array<char, 32> digits{};
     char* const first = digits.data();
-    return {first, scalar == Scalar::f32 ? std::to_chars(first, first + digits.size(), float_of(static_cast<FloatBits>(bits))).ptr
-                                         : std::to_chars(first, first + digits.size(), std::bit_cast<double>(bits)).ptr};
+    return {first,
+            scalar == Scalar::f32
+                ? std::to_chars(first, first + digits.size(), float_of(static_cast<FloatBits>(bits))).ptr
+                : std::to_chars(first, first + digits.size(), std::bit_cast<double>(bits)).ptr};
 }
 
 inline std::string print_value(Format format, const Components& value) {
     std::vector<std::string> components;
-    for (unsigned c = 0; c < format->components; ++c) components.push_back(print_component(value[c], format->scalar));
+    for (unsigned c = 0; c < format->components; ++c)
+        components.push_back(print_component(value[c], format->scalar));
     return components.size() == 1 ? components[0] : text("($0)", join(components, ", "));
 }
 
@@ -44,22 +48,30 @@ public:
 
     /// `layout` must outlive the probe.
     explicit Probe(const Layout& layout, ProbeRules rules = {})
-        : layout_(layout), rules_(rules), leaves_(leaves(layout)),
-          records_(round_up(std::clamp<std::size_t>(16384 / layout.stride / 2 * 2, 2, 16), rules.record_multiple)),
-          readable_(records_ * layout.stride, dirt), written_(readable_) {
+        : layout_(layout),
+          rules_(rules),
+          leaves_(leaves(layout)),
+          records_(
+              round_up(std::clamp<std::size_t>(16384 / layout.stride / 2 * 2, 2, 16), rules.record_multiple)),
+          readable_(records_ * layout.stride, dirt),
+          written_(readable_) {
         for_each_value([&](const Member& leaf, std::size_t record, std::size_t element, std::size_t at) {
             const Format format = leaf.format();
             for (const Channel& channel : format->channels) {
-                const std::uint64_t previous = record % 2 == 1 ? read_channel(&readable_[at - layout.stride], channel) : 0;
-                write_channel(&readable_[at], channel, draw_code(format, channel.bits, record % 2 == 1, previous));
+                const std::uint64_t previous =
+                    record % 2 == 1 ? read_channel(&readable_[at - layout.stride], channel) : 0;
+                write_channel(&readable_[at], channel,
+                              draw_code(format, channel.bits, record % 2 == 1, previous));
             }
             const Components value = draw_value(format, &readable_[at], record + element);
             for (unsigned c = 0; c < format->components; ++c) {
                 values_.push_back(static_cast<std::uint32_t>(value[c]));
-                if (size_of(format->scalar) == 8) values_.push_back(static_cast<std::uint32_t>(value[c] >> 32U));
+                if (size_of(format->scalar) == 8)
+                    values_.push_back(static_cast<std::uint32_t>(value[c] >> 32U));
             }
             if (leaf.field().is_counter()) {
-                write_channel(&written_[at], format->channels[0], read_channel(&written_[at], format->channels[0]) + value[0]);
+                write_channel(&written_[at], format->channels[0],
+                              read_channel(&written_[at], format->channels[0]) + value[0]);
             } else {
                 encode(format, value, &written_[at]);
             }
@@ -73,17 +85,32 @@ public:
     /// Values for the device to write, over records that are full of `dirt`.
     const Lanes& values() const { return values_; }
 
+    /// What the host makes of readable() and values(), as one string.
+    std::string answers() const {
+        std::string all(reinterpret_cast<const char*>(written_.data()), written_.size());
+        for_each_value(
+            [&](const Member& leaf, std::size_t /*record*/, std::size_t /*element*/, std::size_t at) {
+                const Components value = decode(leaf.format(), &readable_[at]);
+                all.append(reinterpret_cast<const char*>(value.data()),
+                           leaf.format()->components * sizeof(value[0]));
+            });
+        return all;
+    }
+
     /// Judges the lanes that a device made of readable(). `how` names the accessor, with * for the field.
     void judge_read(const std::uint32_t* lanes, const std::string& how, Report& report) const {
-        for_each_value([&](const Member& leaf, std::size_t /*record*/, std::size_t /*element*/, std::size_t at) {
-            judge_value(take(leaf.format(), lanes), leaf, at, how, report);
-        });
+        for_each_value(
+            [&](const Member& leaf, std::size_t /*record*/, std::size_t /*element*/, std::size_t at) {
+                judge_value(take(leaf.format(), lanes), leaf, at, how, report);
+            });
     }
 
     /// Judges records, `stride` bytes apart, that a device copied from readable() member by member.
-    void judge_copies(const std::byte* records, std::size_t stride, const std::string& how, Report& report) const {
+    void judge_copies(const std::byte* records, std::size_t stride, const std::string& how,
+                      Report& report) const {
         for_each_value([&](const Member& leaf, std::size_t record, std::size_t element, std::size_t at) {
-            judge_value(decode(leaf.format(), records + record * stride + leaf.element_offset(element)), leaf, at, how, report);
+            judge_value(decode(leaf.format(), records + record * stride + leaf.element_offset(element)), leaf,
+                        at, how, report);
         });
     }
 
@@ -95,14 +122,19 @@ public:
             const std::size_t size = leaf.format()->size;
             std::copy_n(&written_[at], size, &rest[at]);
             if (std::memcmp(records + at, &written_[at], size) == 0 || is_reported(leaf, report)) return;
-            report.failures.push_back({layout_.name, leaf.path(),
-                text("$0 on $1 left $2 at byte $3 of record $4, where the host expects $5.", accessor(how, leaf), quote(report.device),
-                     print_bytes(records + at, size), leaf.element_offset(element), record, print_bytes(&written_[at], size))});
+            report.failures.push_back(
+                {layout_.name, leaf.path(),
+                 text("$0 on $1 left $2 at byte $3 of record $4, where the host expects $5.",
+                      accessor(how, leaf), quote(report.device), print_bytes(records + at, size),
+                      leaf.element_offset(element), record, print_bytes(&written_[at], size))});
         });
-        const auto stray = static_cast<std::size_t>(std::mismatch(rest.begin(), rest.end(), written_.begin()).first - rest.begin());
+        const auto stray = static_cast<std::size_t>(
+            std::mismatch(rest.begin(), rest.end(), written_.begin()).first - rest.begin());
         if (stray == rest.size()) return;
-        report.failures.push_back({layout_.name, "", text("$0 on $1 changed byte $2 of record $3, which is padding.", how,
-                                                           quote(report.device), stray % layout_.stride, stray / layout_.stride)});
+        report.failures.push_back(
+            {layout_.name, "",
+             text("$0 on $1 changed byte $2 of record $3, which is padding.", how, quote(report.device),
+                  stray % layout_.stride, stray / layout_.stride)});
     }
 
 private:
@@ -117,14 +149,17 @@ private:
         }
     }
 
-    void judge_value(const Components& got, const Member& leaf, std::size_t at, const std::string& how, Report& report) const {
+    void judge_value(const Components& got, const Member& leaf, std::size_t at, const std::string& how,
+                     Report& report) const {
         const Format format = leaf.format();
         const Components expected = decode(format, &readable_[at]);
         if (agree(format, got, expected) || is_reported(leaf, report)) return;
         const std::size_t record = at / layout_.stride;
-        report.failures.push_back({layout_.name, leaf.path(),
-            text("$0 on $1 read $2 from record $3, where the host has $4 at byte $5.$6", accessor(how, leaf), quote(report.device),
-                 print_value(format, got), record, print_value(format, expected), at % layout_.stride, whence(format, got, record, at))});
+        report.failures.push_back(
+            {layout_.name, leaf.path(),
+             text("$0 on $1 read $2 from record $3, where the host has $4 at byte $5.$6", accessor(how, leaf),
+                  quote(report.device), print_value(format, got), record, print_value(format, expected),
+                  at % layout_.stride, whence(format, got, record, at))});
     }
 
     std::uint64_t random() {  // SplitMix64: the same data on every run
@@ -140,13 +175,17 @@ private:
         if (how != Encoding::ieee && how != Encoding::fscaled && how != Encoding::ufloat) return true;
         if (rules_.native_half && bits == 16 && (code & 0x7C00U) == 0) return false;
         const std::uint64_t value = decode_channel(how, bits, code);
-        const std::uint64_t exponent = format->scalar == Scalar::f64 ? (value >> 52U) & 0x7FFU : (value >> 23U) & 0xFFU;
+        const std::uint64_t exponent =
+            format->scalar == Scalar::f64 ? (value >> 52U) & 0x7FFU : (value >> 23U) & 0xFFU;
         return exponent != 0 && exponent != (format->scalar == Scalar::f64 ? 0x7FFU : 0xFFU);
     }
 
     /// Odd records invert the record before, so that each bit, the sign among them, is seen both ways.
     std::uint64_t draw_code(Format format, unsigned bits, bool invert, std::uint64_t previous) {
-        if (format->encoding == Encoding::boolean) return (invert ? previous == 0 : random() % 2 == 0) ? 1ULL << (rules_.strict_booleans ? 0 : random() % bits) : 0;
+        if (format->encoding == Encoding::boolean)
+            return (invert ? previous == 0 : random() % 2 == 0)
+                       ? 1ULL << (rules_.strict_booleans ? 0 : random() % bits)
+                       : 0;
         std::uint64_t code = (invert ? ~previous : random()) & low_bits(bits);
         while (!survives(format, bits, code)) code = random() & low_bits(bits);
         return code;
@@ -157,7 +196,8 @@ private:
         Components value = decode(format, stored);
         const Encoding how = format->encoding;
         const bool exact = how == Encoding::ieee && (format->alignment > 2 || rules_.native_half);
-        if (format->scalar != Scalar::f32 || exact || how == Encoding::octahedral || how == Encoding::fscaled) return value;
+        if (format->scalar != Scalar::f32 || exact || how == Encoding::octahedral || how == Encoding::fscaled)
+            return value;
         for (std::size_t c = 0; c < format->channels.size(); ++c) {
             const Channel channel = format->channels[c];
             const std::uint64_t next = (read_channel(stored, channel) + 1) & low_bits(channel.bits);
@@ -186,12 +226,15 @@ private:
     bool agree(Format format, const Components& got, const Components& expected) const {
         const Encoding how = format->encoding;
         const bool divided = how == Encoding::unorm || how == Encoding::snorm;
-        const bool converted = format->alignment == 4 && (how == Encoding::uscaled || how == Encoding::sscaled || how == Encoding::fixed);
+        const bool converted = format->alignment == 4 && (how == Encoding::uscaled ||
+                                                          how == Encoding::sscaled || how == Encoding::fixed);
         for (unsigned c = 0; c < format->components; ++c) {
             if (how == Encoding::octahedral) {
-                const float error = float_of(static_cast<FloatBits>(got[c])) - float_of(static_cast<FloatBits>(expected[c]));
+                const float error =
+                    float_of(static_cast<FloatBits>(got[c])) - float_of(static_cast<FloatBits>(expected[c]));
                 if ((bits_of(error) & ~float_sign) > bits_of(0x1p-20F)) return false;
-            } else if (std::max(got[c], expected[c]) - std::min(got[c], expected[c]) > (rules_.inexact_division && (divided || converted) ? 4U : 0U)) {
+            } else if (std::max(got[c], expected[c]) - std::min(got[c], expected[c]) >
+                       (rules_.inexact_division && (divided || converted) ? 4U : 0U)) {
                 return false;
             }
         }
@@ -202,16 +245,19 @@ private:
     std::string whence(Format format, const Components& got, std::size_t record, std::size_t at) const {
         if (format->size < 4 || format->encoding == Encoding::boolean) return {};
         const std::size_t start = record * layout_.stride;
-        for (std::size_t other = std::max(start, at - std::min<std::size_t>(at, 256)); other < at + 256 && other + format->size <= readable_.size(); ++other) {
-            if (agree(format, got, decode(format, &readable_[other]))) return text(" The device read byte $0.", other - start);
+        for (std::size_t other = std::max(start, at - std::min<std::size_t>(at, 256));
+             other < at + 256 && other + format->size <= readable_.size(); ++other) {
+            if (agree(format, got, decode(format, &readable_[other])))
+                return text(" The device read byte $0.", other - start);
         }
         return {};
     }
 
     bool is_reported(const Member& leaf, const Report& report) const {
         const std::string path = leaf.path();
-        return std::any_of(report.failures.rbegin(), report.failures.rend(),
-                           [&](const Failure& failure) { return failure.field == path && failure.type == layout_.name; });
+        return std::any_of(report.failures.rbegin(), report.failures.rend(), [&](const Failure& failure) {
+            return failure.field == path && failure.type == layout_.name;
+        });
     }
 
     static std::string accessor(std::string how, const Member& leaf) {
@@ -221,7 +267,8 @@ private:
 
     static std::string print_bytes(const std::byte* bytes, std::size_t size) {
         std::vector<std::string> pairs;
-        for (std::size_t k = 0; k < size; ++k) pairs.push_back(hex(std::to_integer<std::uint64_t>(bytes[k]), 2));
+        for (std::size_t k = 0; k < size; ++k)
+            pairs.push_back(hex(std::to_integer<std::uint64_t>(bytes[k]), 2));
         return text("[$0]", join(pairs, " "));
     }
 

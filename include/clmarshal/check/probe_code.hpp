@@ -6,7 +6,9 @@
 namespace clmarshal::detail {
 
 /// Whether a whole record is small enough for a work-item to hold.
-inline bool fits_in_private_memory(const Layout& layout) { return decoded_size(layout) <= std::size_t{128} << 10U; }
+inline bool fits_in_private_memory(const Layout& layout) {
+    return decoded_size(layout) <= std::size_t{128} << 10U;
+}
 
 /// One element of a field, inside the loops that visit them all.
 struct Visited {
@@ -24,7 +26,8 @@ inline void visit_elements(Writer& out, const Dialect& dialect, const Layout& na
     Visited visited{dialect.type(target.field), {}, {}};
     for (const Dimension& dimension : target.indices) {
         indices.push_back(text("cm_j$0", indices.size()));
-        loops += text("$2for (uint $0 = 0u; $0 < $1u; ++$0)", indices.back(), dimension.count, loops.empty() ? "" : " ");
+        loops += text("$2for (uint $0 = 0u; $0 < $1u; ++$0)", indices.back(), dimension.count,
+                      loops.empty() ? "" : " ");
         visited.arguments += ", " + indices.back();
     }
     if (!named.bare) visited.member = "." + member.path(indices);
@@ -34,16 +37,20 @@ inline void visit_elements(Writer& out, const Dialect& dialect, const Layout& na
 }
 
 /// Moves cm_x, one element of `field`, to `lanes[cm_lane++]` or from there.
-inline void print_lanes(Writer& out, const Dialect& dialect, const Field& field, std::string_view lanes, bool outward) {
+inline void print_lanes(Writer& out, const Dialect& dialect, const Field& field, std::string_view lanes,
+                        bool outward) {
     const Format format = field.format;
     const std::size_t width = size_of(format->scalar) == 8 ? 2 : 1;
     std::size_t lane = 0;
     const auto slot = [&](std::size_t k) { return text("$0[cm_lane + $1u]", lanes, lane + k); };
-    for (std::size_t column = 0; column < (dialect.is_matrix(field) ? field.dimensions.back().count : 1); ++column) {
+    for (std::size_t column = 0; column < (dialect.is_matrix(field) ? field.dimensions.back().count : 1);
+         ++column) {
         for (unsigned c = 0; c < format->components; ++c, lane += width) {
-            const std::string value = dialect.component(format, dialect.is_matrix(field) ? text("cm_x[$0]", column) : "cm_x", c);
+            const std::string value =
+                dialect.component(format, dialect.is_matrix(field) ? text("cm_x[$0]", column) : "cm_x", c);
             if (!outward) out.line("$0 = $1;", value, dialect.from_bits(format, slot(0), slot(1)));
-            for (std::size_t k = 0; outward && k < width; ++k) out.line("$0 = $1;", slot(k), dialect.to_bits(format, value, k == 1));
+            for (std::size_t k = 0; outward && k < width; ++k)
+                out.line("$0 = $1;", slot(k), dialect.to_bits(format, value, k == 1));
         }
     }
     out.line("cm_lane += $0u;", lane);

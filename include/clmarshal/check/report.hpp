@@ -25,7 +25,8 @@ struct Report {
         if (ok()) return detail::text("$0 on $1: ok\n", detail::join(types, ", "), detail::quote(device));
         std::string out;
         for (const Failure& failure : failures) {
-            out += detail::text("$0$1$2: $3\n", failure.type, failure.field.empty() ? "" : ".", failure.field, failure.message);
+            out += detail::text("$0$1$2: $3\n", failure.type, failure.field.empty() ? "" : ".", failure.field,
+                                failure.message);
         }
         return out + details;
     }

@@ -48,19 +48,23 @@ inline ByteMap byte_map(std::string title, Layout layout) {
 inline std::vector<ByteMap> byte_maps(const Layout& layout) {
     validate(layout);
     std::vector<ByteMap> maps{byte_map("host", layout)};
-    for (const BlockRules rules : {BlockRules::opencl, BlockRules::std140, BlockRules::std430, BlockRules::scalar}) {
-        maps.push_back(byte_map(rules == BlockRules::opencl ? "OpenCL" : name_of(rules), place_fields(layout, rules)));
+    for (const BlockRules rules :
+         {BlockRules::opencl, BlockRules::std140, BlockRules::std430, BlockRules::scalar}) {
+        maps.push_back(
+            byte_map(rules == BlockRules::opencl ? "OpenCL" : name_of(rules), place_fields(layout, rules)));
     }
     return maps;
 }
 
 /// Whether a native declaration would read the field wrongly: from another place, or as another format.
 inline bool misreads(const Member& host, const Member& native) {
-    return host.offset != native.offset || host.dimensions != native.dimensions || host.format() != native.format();
+    return host.offset != native.offset || host.dimensions != native.dimensions ||
+           host.format() != native.format();
 }
 
 inline std::string headline(const ByteMap& host) {
-    return text("$0: $1 bytes, aligned to $2, $3", host.layout.name, host.layout.stride, host.layout.alignment,
+    return text("$0: $1 bytes, aligned to $2, $3", host.layout.name, host.layout.stride,
+                host.layout.alignment,
                 host.padding == 0 ? "no padding" : text("$0 of them padding", host.padding));
 }
 

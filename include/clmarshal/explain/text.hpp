@@ -26,15 +26,21 @@ inline std::string explain(const Layout& layout) {
     }
 
     Table table{{"", "field", "format"}};
-    for (std::size_t k = 0; k < fields.size(); ++k) table.push_back({std::string(1, letters[k % letters.size()]), fields[k].path(), describe_leaf(fields[k])});
+    for (std::size_t k = 0; k < fields.size(); ++k)
+        table.push_back(
+            {std::string(1, letters[k % letters.size()]), fields[k].path(), describe_leaf(fields[k])});
     table.push_back({"", "(stride)", ""});
     for (const ByteMap& map : maps) {
         const std::vector<Member> placed = leaves(map.layout);
         table.front().push_back(map.title + ' ');
-        for (std::size_t k = 0; k < fields.size(); ++k) table[k + 1].push_back(text("$0$1", placed[k].offset, misreads(fields[k], placed[k]) ? "*" : " "));
-        table.back().push_back(text("$0$1", map.layout.stride, map.layout.stride != layout.stride ? "*" : " "));
+        for (std::size_t k = 0; k < fields.size(); ++k)
+            table[k + 1].push_back(
+                text("$0$1", placed[k].offset, misreads(fields[k], placed[k]) ? "*" : " "));
+        table.back().push_back(
+            text("$0$1", map.layout.stride, map.layout.stride != layout.stride ? "*" : " "));
     }
-    return text("$0\n$1\n  . is padding. * marks an offset, stride or format that differs from the host's.\n", out, print_table(table, 3));
+    return text("$0\n$1\n  . is padding. * marks an offset, stride or format that differs from the host's.\n",
+                out, print_table(table, 3));
 }
 
 }  // namespace clmarshal

@@ -18,7 +18,10 @@ class BoundGlBuffer {
 public:
     static constexpr GLenum target = GL_COPY_READ_BUFFER;
 
-    explicit BoundGlBuffer(GLuint buffer) : previous_(static_cast<GLuint>(gl_integer(GL_COPY_READ_BUFFER_BINDING))) { glBindBuffer(target, buffer); }
+    explicit BoundGlBuffer(GLuint buffer)
+        : previous_(static_cast<GLuint>(gl_integer(GL_COPY_READ_BUFFER_BINDING))) {
+        glBindBuffer(target, buffer);
+    }
     BoundGlBuffer(const BoundGlBuffer&) = delete;
     BoundGlBuffer& operator=(const BoundGlBuffer&) = delete;
     ~BoundGlBuffer() { glBindBuffer(target, previous_); }
@@ -45,7 +48,8 @@ public:
     explicit GlBuffer(std::span<const std::byte> bytes) {
         glGenBuffers(1, &name_);
         const BoundGlBuffer bound(name_);
-        glBufferData(BoundGlBuffer::target, static_cast<GLsizeiptr>(bytes.size()), bytes.data(), GL_DYNAMIC_COPY);
+        glBufferData(BoundGlBuffer::target, static_cast<GLsizeiptr>(bytes.size()), bytes.data(),
+                     GL_DYNAMIC_COPY);
     }
     GlBuffer(const GlBuffer&) = delete;
     GlBuffer& operator=(const GlBuffer&) = delete;
@@ -60,22 +64,27 @@ private:
 inline void read_gl_buffer(GLuint buffer, std::size_t offset, std::span<std::byte> into) {
     constexpr std::size_t persistent = 0x40;  // GL_MAP_PERSISTENT_BIT, of GL 4.4
     const BoundGlBuffer bound(buffer);
-    if (BoundGlBuffer::parameter(GL_BUFFER_MAPPED) != 0 && (BoundGlBuffer::parameter(GL_BUFFER_ACCESS_FLAGS) & persistent) == 0) {
+    if (BoundGlBuffer::parameter(GL_BUFFER_MAPPED) != 0 &&
+        (BoundGlBuffer::parameter(GL_BUFFER_ACCESS_FLAGS) & persistent) == 0) {
         fail("GL buffer $0 is mapped. Unmap it first.", buffer);
     }
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    if (!into.empty()) glGetBufferSubData(BoundGlBuffer::target, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(into.size()), into.data());
+    if (!into.empty())
+        glGetBufferSubData(BoundGlBuffer::target, static_cast<GLintptr>(offset),
+                           static_cast<GLsizeiptr>(into.size()), into.data());
 }
 
 /// Goes through a buffer of our own, since one with immutable storage may refuse glBufferSubData.
 inline void write_gl_buffer(GLuint buffer, std::size_t offset, std::span<const std::byte> bytes) {
     if (bytes.empty()) return;
-    if (offset + bytes.size() > gl_buffer_size(buffer)) fail("GL buffer $0 has shrunk, and the results no longer fit.", buffer);
+    if (offset + bytes.size() > gl_buffer_size(buffer))
+        fail("GL buffer $0 has shrunk, and the results no longer fit.", buffer);
     const GlBuffer source(bytes);
     const BoundGlBuffer bound(source);
     const auto previous = static_cast<GLuint>(gl_integer(GL_COPY_WRITE_BUFFER_BINDING));
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
-    glCopyBufferSubData(BoundGlBuffer::target, GL_COPY_WRITE_BUFFER, 0, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes.size()));
+    glCopyBufferSubData(BoundGlBuffer::target, GL_COPY_WRITE_BUFFER, 0, static_cast<GLintptr>(offset),
+                        static_cast<GLsizeiptr>(bytes.size()));
     glBindBuffer(GL_COPY_WRITE_BUFFER, previous);
 }
 

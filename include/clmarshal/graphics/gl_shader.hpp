@@ -70,7 +70,8 @@ private:
 inline std::string gl_renderer() {
     const GLubyte* name = glGetString(GL_RENDERER);
     if (name == nullptr) fail("No GL context is current on this thread.");
-    if (10 * gl_integer(GL_MAJOR_VERSION) + gl_integer(GL_MINOR_VERSION) < 43) fail("The GL context is older than 4.3, and has no storage buffers.");
+    if (10 * gl_integer(GL_MAJOR_VERSION) + gl_integer(GL_MINOR_VERSION) < 43)
+        fail("The GL context is older than 4.3, and has no storage buffers.");
     return reinterpret_cast<const char*>(name);
 }
 
@@ -105,7 +106,8 @@ inline Report self_test(const std::vector<Layout>& layouts) {
     for (const Layout& layout : layouts) {
         const GlslProbe probe(layout);
         report.types.push_back(layout.name);
-        for (Failure& failure : detail::run_gl_probe(probe, probe.shader()).failures) report.failures.push_back(std::move(failure));
+        for (Failure& failure : detail::run_gl_probe(probe, probe.shader()).failures)
+            report.failures.push_back(std::move(failure));
     }
     return report;
 }
@@ -118,32 +120,43 @@ Report self_test() {
 }
 
 /// Binds `count` records as a storage buffer, or throws if the buffer cannot hold them in whole words.
-inline void bind_storage(GLuint binding, GLuint buffer, const Layout& layout, std::size_t count, std::size_t byte_offset = 0) {
+inline void bind_storage(GLuint binding, GLuint buffer, const Layout& layout, std::size_t count,
+                         std::size_t byte_offset = 0) {
     using namespace detail;
     validate(layout);
     const std::size_t bytes = std::max<std::size_t>(glsl_buffer_size(layout, count), 4);
     const std::size_t size = gl_buffer_size(buffer);
     if (byte_offset > size || bytes > size - byte_offset) {
-        fail("$0: $1 records need $2 bytes from byte $3, since GLSL addresses whole words, but the buffer has $4. Allocate "
-             "glsl_buffer_size().", layout.name, count, bytes, byte_offset, size);
+        fail(
+            "$0: $1 records need $2 bytes from byte $3, since GLSL addresses whole words, but the buffer has "
+            "$4. Allocate "
+            "glsl_buffer_size().",
+            layout.name, count, bytes, byte_offset, size);
     }
     const std::size_t step = gl_integer(GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT);
-    if (byte_offset % step != 0) fail("$0: a storage buffer starts at a multiple of $1 bytes on this driver, not at $2.", layout.name, step, byte_offset);
+    if (byte_offset % step != 0)
+        fail("$0: a storage buffer starts at a multiple of $1 bytes on this driver, not at $2.", layout.name,
+             step, byte_offset);
     GLint64 largest = 0;
     glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &largest);
-    if (bytes > static_cast<std::size_t>(largest)) fail("$0: $1 bytes pass the driver's limit of $2 for a storage buffer.", layout.name, bytes, largest);
-    if (binding >= gl_integer(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS)) fail("$0: the driver has no storage binding $1.", layout.name, binding);
-    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, binding, buffer, static_cast<GLintptr>(byte_offset), static_cast<GLsizeiptr>(bytes));
+    if (bytes > static_cast<std::size_t>(largest))
+        fail("$0: $1 bytes pass the driver's limit of $2 for a storage buffer.", layout.name, bytes, largest);
+    if (binding >= gl_integer(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS))
+        fail("$0: the driver has no storage binding $1.", layout.name, binding);
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, binding, buffer, static_cast<GLintptr>(byte_offset),
+                      static_cast<GLsizeiptr>(bytes));
 }
 
 /// The driver's limits for compute or fragment shaders.
 inline CounterLimits counter_limits(GLenum stage = GL_COMPUTE_SHADER) {
     using detail::gl_integer;
     const bool compute = stage == GL_COMPUTE_SHADER;
-    if (!compute && stage != GL_FRAGMENT_SHADER) detail::fail("GL guarantees atomic counters only in compute and fragment shaders.");
-    return {gl_integer(GL_MAX_ATOMIC_COUNTER_BUFFER_BINDINGS), gl_integer(GL_MAX_ATOMIC_COUNTER_BUFFER_SIZE),
-            gl_integer(compute ? GL_MAX_COMPUTE_ATOMIC_COUNTERS : GL_MAX_FRAGMENT_ATOMIC_COUNTERS),
-            gl_integer(compute ? GL_MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS : GL_MAX_FRAGMENT_ATOMIC_COUNTER_BUFFERS)};
+    if (!compute && stage != GL_FRAGMENT_SHADER)
+        detail::fail("GL guarantees atomic counters only in compute and fragment shaders.");
+    return {
+        gl_integer(GL_MAX_ATOMIC_COUNTER_BUFFER_BINDINGS), gl_integer(GL_MAX_ATOMIC_COUNTER_BUFFER_SIZE),
+        gl_integer(compute ? GL_MAX_COMPUTE_ATOMIC_COUNTERS : GL_MAX_FRAGMENT_ATOMIC_COUNTERS),
+        gl_integer(compute ? GL_MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS : GL_MAX_FRAGMENT_ATOMIC_COUNTER_BUFFERS)};
 }
 
 }  // namespace gl

@@ -32,23 +32,30 @@ inline gl::Attribute gl_attribute(Format format) {
             .size = format->swizzled() ? GL_BGRA : static_cast<GLint>(format->channels.size()),
             .type = format->gl_type,
             .normalized = how == Encoding::unorm || how == Encoding::snorm || how == Encoding::octahedral,
-            .form = format->scalar == Scalar::f64 ? Form::doubles : format->scalar == Scalar::f32 ? Form::floating : Form::integer};
+            .form = format->scalar == Scalar::f64   ? Form::doubles
+                    : format->scalar == Scalar::f32 ? Form::floating
+                                                    : Form::integer};
 }
 
 inline Format format_of(gl::Attribute attribute) {
-    for (const GLenum type : std::array<GLenum, 5>{GL_FLOAT, GL_HALF_FLOAT, GL_DOUBLE, GL_FIXED, GL_UNSIGNED_INT_10F_11F_11F_REV}) {
+    for (const GLenum type : std::array<GLenum, 5>{GL_FLOAT, GL_HALF_FLOAT, GL_DOUBLE, GL_FIXED,
+                                                   GL_UNSIGNED_INT_10F_11F_11F_REV}) {
         if (attribute.type == type) attribute.normalized = false;  // GL ignores the flag for these
     }
     for (const Format format : all_formats()) {
         const gl::Attribute twin = gl_attribute(format);
-        if (twin.size == attribute.size && twin.type == attribute.type && twin.normalized == attribute.normalized && twin.form == attribute.form) return format;
+        if (twin.size == attribute.size && twin.type == attribute.type &&
+            twin.normalized == attribute.normalized && twin.form == attribute.form)
+            return format;
     }
-    fail("The attribute at location $0 has GL type 0x$1 and size $2, which no format matches.", attribute.location, hex(attribute.type), attribute.size);
+    fail("The attribute at location $0 has GL type 0x$1 and size $2, which no format matches.",
+         attribute.location, hex(attribute.type), attribute.size);
 }
 
 class BoundVertexArray {
 public:
-    explicit BoundVertexArray(GLuint array) : previous_(static_cast<GLuint>(gl_integer(GL_VERTEX_ARRAY_BINDING))) {
+    explicit BoundVertexArray(GLuint array)
+        : previous_(static_cast<GLuint>(gl_integer(GL_VERTEX_ARRAY_BINDING))) {
         glBindVertexArray(array);
         if (array == 0 || gl_integer(GL_VERTEX_ARRAY_BINDING) != array) {
             glBindVertexArray(previous_);
@@ -70,7 +77,9 @@ namespace clmarshal::gl {
 inline std::vector<Attribute> attributes(const Layout& layout, GLuint first_location = 0) {
     std::vector<Attribute> list;
     for (const VertexAttribute& source : vertex_attributes(layout, first_location)) {
-        if (source.format->gl_type == 0) detail::fail("$0.$1 is $2, which GL has no vertex attribute for.", layout.name, source.name, source.format->name);
+        if (source.format->gl_type == 0)
+            detail::fail("$0.$1 is $2, which GL has no vertex attribute for.", layout.name, source.name,
+                         source.format->name);
         Attribute& attribute = list.emplace_back(detail::gl_attribute(source.format));
         attribute.name = source.name;
         attribute.location = source.location;
@@ -87,26 +96,33 @@ struct VertexBinding {
 };
 
 /// Enables and describes an attribute for each field, and binds `buffer` to them. Returns the attributes.
-inline std::vector<Attribute> set_vertex_array(GLuint array, GLuint buffer, const Layout& layout, const VertexBinding& where = {}) {
+inline std::vector<Attribute> set_vertex_array(GLuint array, GLuint buffer, const Layout& layout,
+                                               const VertexBinding& where = {}) {
     using namespace detail;
     std::vector<Attribute> list = attributes(layout, where.first_location);
     constexpr std::size_t longest_stride = 2048;  // what every driver takes; GL 4.3 cannot be asked
-    if (layout.stride > longest_stride) fail("$0 has a stride of $1, and GL takes up to $2.", layout.name, layout.stride, longest_stride);
+    if (layout.stride > longest_stride)
+        fail("$0 has a stride of $1, and GL takes up to $2.", layout.name, layout.stride, longest_stride);
     if (list.back().location >= gl_integer(GL_MAX_VERTEX_ATTRIBS)) {
-        fail("$0.$1 needs location $2, and the driver has $3.", layout.name, list.back().name, list.back().location, gl_integer(GL_MAX_VERTEX_ATTRIBS));
+        fail("$0.$1 needs location $2, and the driver has $3.", layout.name, list.back().name,
+             list.back().location, gl_integer(GL_MAX_VERTEX_ATTRIBS));
     }
-    if (where.binding >= gl_integer(GL_MAX_VERTEX_ATTRIB_BINDINGS)) fail("$0: the driver has no vertex binding $1.", layout.name, where.binding);
+    if (where.binding >= gl_integer(GL_MAX_VERTEX_ATTRIB_BINDINGS))
+        fail("$0: the driver has no vertex binding $1.", layout.name, where.binding);
     const BoundVertexArray bound(array);
     for (const Attribute& a : list) {
         switch (a.form) {
-            case Attribute::Form::floating: glVertexAttribFormat(a.location, a.size, a.type, a.normalized ? GL_TRUE : GL_FALSE, a.offset); break;
+            case Attribute::Form::floating:
+                glVertexAttribFormat(a.location, a.size, a.type, a.normalized ? GL_TRUE : GL_FALSE, a.offset);
+                break;
             case Attribute::Form::integer: glVertexAttribIFormat(a.location, a.size, a.type, a.offset); break;
             case Attribute::Form::doubles: glVertexAttribLFormat(a.location, a.size, a.type, a.offset); break;
         }
         glVertexAttribBinding(a.location, where.binding);
         glEnableVertexAttribArray(a.location);
     }
-    glBindVertexBuffer(where.binding, buffer, static_cast<GLintptr>(where.byte_offset), static_cast<GLsizei>(layout.stride));
+    glBindVertexBuffer(where.binding, buffer, static_cast<GLintptr>(where.byte_offset),
+                       static_cast<GLsizei>(layout.stride));
     glVertexBindingDivisor(where.binding, where.divisor);
     return list;
 }
@@ -149,22 +165,39 @@ inline VertexArray read_vertex_array(GLuint array, const std::vector<std::string
             return static_cast<std::size_t>(number);
         };
         using Form = Attribute::Form;
-        const Form form = value(GL_VERTEX_ATTRIB_ARRAY_LONG) != 0 ? Form::doubles : value(GL_VERTEX_ATTRIB_ARRAY_INTEGER) != 0 ? Form::integer : Form::floating;
-        const Format format = format_of({{}, location, static_cast<GLint>(value(GL_VERTEX_ATTRIB_ARRAY_SIZE)), value(GL_VERTEX_ATTRIB_ARRAY_TYPE),
-                                         value(GL_VERTEX_ATTRIB_ARRAY_NORMALIZED) != 0, form, 0});
-        const Key key{value(GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING), of_binding(GL_VERTEX_BINDING_STRIDE), static_cast<GLuint>(of_binding(GL_VERTEX_BINDING_DIVISOR)),
+        const Form form = value(GL_VERTEX_ATTRIB_ARRAY_LONG) != 0      ? Form::doubles
+                          : value(GL_VERTEX_ATTRIB_ARRAY_INTEGER) != 0 ? Form::integer
+                                                                       : Form::floating;
+        const Format format = format_of({{},
+                                         location,
+                                         static_cast<GLint>(value(GL_VERTEX_ATTRIB_ARRAY_SIZE)),
+                                         value(GL_VERTEX_ATTRIB_ARRAY_TYPE),
+                                         value(GL_VERTEX_ATTRIB_ARRAY_NORMALIZED) != 0,
+                                         form,
+                                         0});
+        const Key key{value(GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING), of_binding(GL_VERTEX_BINDING_STRIDE),
+                      static_cast<GLuint>(of_binding(GL_VERTEX_BINDING_DIVISOR)),
                       of_binding(GL_VERTEX_BINDING_OFFSET) + value(GL_VERTEX_ATTRIB_RELATIVE_OFFSET)};
         if (std::get<0>(key) == 0 || std::get<1>(key) < format->size) {
-            fail("The attribute at location $0 is no stream: it has buffer $1 and a stride of $2.", location, std::get<0>(key), std::get<1>(key));
+            fail("The attribute at location $0 is no stream: it has buffer $1 and a stride of $2.", location,
+                 std::get<0>(key), std::get<1>(key));
         }
-        found.emplace(key, Field{.name = location < names.size() && !names[location].empty() ? names[location] : text("attribute$0", location), .format = format});
+        found.emplace(key, Field{.name = location < names.size() && !names[location].empty()
+                                             ? names[location]
+                                             : text("attribute$0", location),
+                                 .format = format});
     }
     VertexArray result{{}, static_cast<GLuint>(gl_integer(GL_ELEMENT_ARRAY_BUFFER_BINDING))};
     for (auto& [key, field] : found) {
         const auto [buffer, stride, divisor, at] = key;
         const VertexStream* last = result.streams.empty() ? nullptr : &result.streams.back();
-        if (last == nullptr || last->buffer != buffer || last->divisor != divisor || !interleaves(last->layout, stride, at - last->byte_offset, field.format)) {
-            result.streams.push_back({{result.streams.empty() ? "Vertex" : text("Vertex$0", result.streams.size()), stride}, buffer, at, divisor});
+        if (last == nullptr || last->buffer != buffer || last->divisor != divisor ||
+            !interleaves(last->layout, stride, at - last->byte_offset, field.format)) {
+            result.streams.push_back(
+                {{result.streams.empty() ? "Vertex" : text("Vertex$0", result.streams.size()), stride},
+                 buffer,
+                 at,
+                 divisor});
         }
         VertexStream& stream = result.streams.back();
         field.offset = at - stream.byte_offset;

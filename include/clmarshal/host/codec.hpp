@@ -45,24 +45,29 @@ inline std::uint64_t double_to_integer(std::uint64_t bits, Scalar to) {
         whole = significand << (exponent - 1075);
     }
     const bool negative = bits != magnitude;
-    return clamp_integer(negative ? 0 - std::min<std::uint64_t>(whole, 1ULL << 63U) : whole, negative, 8 * size_of(to),
-                         is_signed_integer(to));
+    return clamp_integer(negative ? 0 - std::min<std::uint64_t>(whole, 1ULL << 63U) : whole, negative,
+                         8 * size_of(to), is_signed_integer(to));
 }
 
 /// One component as another scalar type. Integers saturate, and floats round to nearest even.
 inline std::uint64_t cast_component(std::uint64_t value, Scalar from, Scalar to) {
     if (from == to) return value;
-    if (to == Scalar::boolean) return (value & low_bits(is_float(from) ? 8 * size_of(from) - 1 : 64)) != 0 ? 1 : 0;
+    if (to == Scalar::boolean)
+        return (value & low_bits(is_float(from) ? 8 * size_of(from) - 1 : 64)) != 0 ? 1 : 0;
     if (is_float(from)) {
-        if (from == Scalar::f32) value = std::bit_cast<std::uint64_t>(static_cast<double>(float_of(static_cast<FloatBits>(value))));
+        if (from == Scalar::f32)
+            value =
+                std::bit_cast<std::uint64_t>(static_cast<double>(float_of(static_cast<FloatBits>(value))));
         if (to == Scalar::f32) return bits_of(static_cast<float>(std::bit_cast<double>(value)));
         return to == Scalar::f64 ? value : double_to_integer(value, to);
     }
     const bool is_signed = is_signed_integer(from);
     const auto as_signed = static_cast<std::int64_t>(value);
-    if (to == Scalar::f32) return bits_of(is_signed ? static_cast<float>(as_signed) : static_cast<float>(value));
+    if (to == Scalar::f32)
+        return bits_of(is_signed ? static_cast<float>(as_signed) : static_cast<float>(value));
     if (to == Scalar::f64) {
-        return std::bit_cast<std::uint64_t>(is_signed ? static_cast<double>(as_signed) : static_cast<double>(value));
+        return std::bit_cast<std::uint64_t>(is_signed ? static_cast<double>(as_signed)
+                                                      : static_cast<double>(value));
     }
     return clamp_integer(value, is_signed, 8 * size_of(to), is_signed_integer(to));
 }
@@ -112,7 +117,8 @@ inline std::uint64_t encode_channel(Encoding encoding, unsigned bits, std::uint6
 inline Components decode(Format format, const std::byte* field) {
     const std::vector<Channel>& channels = format->channels;
     if (format->encoding == Encoding::octahedral) {
-        const auto v = from_octahedral(read_channel(field, channels[0]), read_channel(field, channels[1]), channels[0].bits);
+        const auto v = from_octahedral(read_channel(field, channels[0]), read_channel(field, channels[1]),
+                                       channels[0].bits);
         return {v[0], v[1], v[2], 0};
     }
     Components value{};

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "../base/bits.hpp"
 
@@ -36,7 +35,8 @@ constexpr FloatBits from_unorm(std::uint64_t code, unsigned bits) {
 
 constexpr FloatBits from_snorm(std::uint64_t code, unsigned bits) {
     const std::int64_t value = sign_extend(code, bits);
-    const auto magnitude = std::min(static_cast<std::uint64_t>(value < 0 ? -value : value), low_bits(bits - 1));
+    const auto magnitude =
+        std::min(static_cast<std::uint64_t>(value < 0 ? -value : value), low_bits(bits - 1));
     return from_unorm(magnitude, bits - 1) | (value < 0 ? float_sign : 0);
 }
 
@@ -46,8 +46,10 @@ constexpr std::uint32_t quantize(FloatBits value, float scale, std::uint64_t bel
     const FloatBits product = bits_of(float_of(std::min(value & ~float_sign, bits_of(0x1p33F))) * scale);
     const unsigned exponent = std::min(product >> 23U, 127U + 33U);
     const std::uint64_t significand = (product & 0x7FFFFFU) | 0x800000U;
-    const std::uint64_t whole = exponent >= 150 ? significand << (exponent - 150) : shift_rounding(significand, 150 - exponent);
-    return static_cast<std::uint32_t>((value & float_sign) != 0 ? 0 - std::min(whole, below) : std::min(whole, above));
+    const std::uint64_t whole =
+        exponent >= 150 ? significand << (exponent - 150) : shift_rounding(significand, 150 - exponent);
+    return static_cast<std::uint32_t>((value & float_sign) != 0 ? 0 - std::min(whole, below)
+                                                                : std::min(whole, above));
 }
 
 constexpr std::uint32_t to_unorm(FloatBits value, unsigned bits) {
@@ -74,14 +76,18 @@ constexpr FloatBits from_small_float(std::uint32_t code, unsigned mantissa_bits)
 /// Rounds to nearest even and overflows to infinity.
 constexpr std::uint32_t to_small_float(FloatBits magnitude, unsigned mantissa_bits) {
     const std::uint32_t infinity = 31U << mantissa_bits;
-    if (magnitude > float_infinity) return infinity | ((magnitude | quiet_nan) & 0x7FFFFFU) >> (23 - mantissa_bits);
+    if (magnitude > float_infinity)
+        return infinity | ((magnitude | quiet_nan) & 0x7FFFFFU) >> (23 - mantissa_bits);
     const unsigned exponent = magnitude >> 23U;
-    const std::uint64_t code = exponent > 112 ? shift_rounding(magnitude - (112U << 23U), 23 - mantissa_bits)
+    const std::uint64_t code =
+        exponent > 112 ? shift_rounding(magnitude - (112U << 23U), 23 - mantissa_bits)
                        : shift_rounding((magnitude & 0x7FFFFFU) | 0x800000U, 136 - mantissa_bits - exponent);
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(code, infinity));
 }
 
-constexpr FloatBits from_half(std::uint32_t code) { return from_small_float(code & 0x7FFFU, 10) | (code & 0x8000U) << 16U; }
+constexpr FloatBits from_half(std::uint32_t code) {
+    return from_small_float(code & 0x7FFFU, 10) | (code & 0x8000U) << 16U;
+}
 
 constexpr std::uint32_t to_half(FloatBits value) {
     return to_small_float(value & ~float_sign, 10) | (value & float_sign) >> 16U;
@@ -97,21 +103,24 @@ constexpr std::uint32_t to_ufloat(FloatBits value, unsigned bits) {
 inline std::array<FloatBits, 3> from_octahedral(std::uint64_t code_x, std::uint64_t code_y, unsigned bits) {
     float x = float_of(from_snorm(code_x, bits));
     float y = float_of(from_snorm(code_y, bits));
-    const float z = 1 - std::fabs(x) - std::fabs(y);
+    const float z = 1 - __builtin_fabsf(x) - __builtin_fabsf(y);
     const float fold = std::max(-z, 0.0F);
     x += x < 0 ? fold : -fold;
     y += y < 0 ? fold : -fold;
-    const float length = std::sqrt(x * x + y * y + z * z);
+    const float length = __builtin_sqrtf(x * x + y * y + z * z);
     return {bits_of(x / length), bits_of(y / length), bits_of(z / length)};
 }
 
 /// Any length will do. A zero or non-finite vector gives +z.
 constexpr std::array<std::uint32_t, 2> to_octahedral(std::array<FloatBits, 3> vector, unsigned bits) {
-    const FloatBits largest = std::max(vector[0] & ~float_sign, std::max(vector[1] & ~float_sign, vector[2] & ~float_sign));
+    const FloatBits largest =
+        std::max(vector[0] & ~float_sign, std::max(vector[1] & ~float_sign, vector[2] & ~float_sign));
     if (largest < 0x800000U || largest >= float_infinity) return {0, 0};
     const auto on_scale = [&](std::size_t c) -> std::uint64_t {
         const unsigned exponent = (vector[c] & ~float_sign) >> 23U;
-        return exponent == 0 ? 0 : ((vector[c] & 0x7FFFFFU) | 0x800000U) >> std::min((largest >> 23U) - exponent, 31U);
+        return exponent == 0
+                   ? 0
+                   : ((vector[c] & 0x7FFFFFU) | 0x800000U) >> std::min((largest >> 23U) - exponent, 31U);
     };
     const std::uint64_t sum = on_scale(0) + on_scale(1) + on_scale(2);
     const std::uint64_t limit = low_bits(bits - 1);

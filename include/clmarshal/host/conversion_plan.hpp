@@ -29,13 +29,16 @@ struct Move {
     std::vector<std::byte> constant;  ///< the encoded default, when there is no source
 };
 
-inline std::vector<std::byte> encode_default(Format format, const std::vector<double>& numbers, const std::string& path) {
+inline std::vector<std::byte> encode_default(Format format, const std::vector<double>& numbers,
+                                             const std::string& path) {
     if (numbers.size() != 1 && numbers.size() != format->components) {
-        fail("The default for $0 has $1 numbers, but a $2 has $3.", path, numbers.size(), format->name, format->components);
+        fail("The default for $0 has $1 numbers, but a $2 has $3.", path, numbers.size(), format->name,
+             format->components);
     }
     Components value{};
     for (unsigned c = 0; c < format->components; ++c) {
-        value[c] = cast_component(std::bit_cast<std::uint64_t>(numbers[c % numbers.size()]), Scalar::f64, format->scalar);
+        value[c] = cast_component(std::bit_cast<std::uint64_t>(numbers[c % numbers.size()]), Scalar::f64,
+                                  format->scalar);
     }
     std::vector<std::byte> bytes(format->size);
     encode(format, value, bytes.data());
@@ -43,7 +46,8 @@ inline std::vector<std::byte> encode_default(Format format, const std::vector<do
 }
 
 /// One Move for each leaf of `to`, in order. They point into the layouts.
-inline std::vector<Move> match_fields(const std::vector<Layout>& from, const std::vector<Layout>& to, const Defaults& defaults) {
+inline std::vector<Move> match_fields(const std::vector<Layout>& from, const std::vector<Layout>& to,
+                                      const Defaults& defaults) {
     std::multimap<std::string, Located> sources;
     for (std::size_t s = 0; s < from.size(); ++s) {
         for (const Member& leaf : leaves(from[s])) sources.emplace(leaf.path(), Located{s, leaf});
@@ -54,7 +58,8 @@ inline std::vector<Move> match_fields(const std::vector<Layout>& from, const std
         for (const Member& leaf : leaves(to[s])) {
             const std::string path = leaf.path();
             const std::string name = text("$0.$1", to[s].name, path);
-            if (!filled.emplace(path, to[s].name).second) fail("$0: the destination $1 has that field too. Convert twice.", name, filled[path]);
+            if (!filled.emplace(path, to[s].name).second)
+                fail("$0: the destination $1 has that field too. Convert twice.", name, filled[path]);
             if (sources.count(path) > 1) fail("$0: more than one source has that field.", name);
             Move move{{s, leaf}, {}, {}};
             if (const auto source = sources.find(path); source != sources.end()) {
@@ -62,7 +67,8 @@ inline std::vector<Move> match_fields(const std::vector<Layout>& from, const std
                 const std::vector<Dimension>& theirs = move.from->member.dimensions;
                 if (!std::equal(theirs.begin(), theirs.end(), leaf.dimensions.begin(), leaf.dimensions.end(),
                                 [](Dimension a, Dimension b) { return a.count == b.count; })) {
-                    fail("$0 is $1, but its source is $2. Arrays must have the same lengths.", name, describe_leaf(leaf), describe_leaf(move.from->member));
+                    fail("$0 is $1, but its source is $2. Arrays must have the same lengths.", name,
+                         describe_leaf(leaf), describe_leaf(move.from->member));
                 }
             } else if (const auto given = defaults.find(path); given != defaults.end()) {
                 move.constant = encode_default(leaf.format(), given->second, name);
@@ -75,14 +81,17 @@ inline std::vector<Move> match_fields(const std::vector<Layout>& from, const std
         }
     }
     for (const auto& entry : defaults) {
-        if (!filled.contains(entry.first)) fail("There is a default for $0, but no destination has that field.", quote(entry.first));
+        if (!filled.contains(entry.first))
+            fail("There is a default for $0, but no destination has that field.", quote(entry.first));
     }
     return moves;
 }
 
 /// match_fields() for layouts that come from the user.
-inline std::vector<Move> plan_conversion(const std::vector<Layout>& from, const std::vector<Layout>& to, const Defaults& defaults) {
-    if (from.empty() || to.empty()) fail("A conversion needs at least one source and one destination layout.");
+inline std::vector<Move> plan_conversion(const std::vector<Layout>& from, const std::vector<Layout>& to,
+                                         const Defaults& defaults) {
+    if (from.empty() || to.empty())
+        fail("A conversion needs at least one source and one destination layout.");
     for (const Layout& layout : from) validate(layout);
     for (const Layout& layout : to) validate(layout);
     return match_fields(from, to, defaults);

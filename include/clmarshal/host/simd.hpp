@@ -92,7 +92,8 @@ CLMARSHAL_AVX2 std::size_t decode_norm(const std::byte* from, std::byte* to, std
 template <unsigned Bytes, bool Signed>
 CLMARSHAL_AVX2 std::size_t encode_norm(const std::byte* from, std::byte* to, std::size_t count) {
     for (std::size_t k = 0; k + 8 <= count; k += 8) {
-        const Ints codes = round_scaled<Signed>(load<Floats>(from + 4 * k), Floats{} + limit_of<Bytes, Signed>);
+        const Ints codes =
+            round_scaled<Signed>(load<Floats>(from + 4 * k), Floats{} + limit_of<Bytes, Signed>);
         Quad narrow = __builtin_shufflevector(codes, codes, 0, 1, 2, 3);
         const Quad upper = __builtin_shufflevector(codes, codes, 4, 5, 6, 7);
         if constexpr (Signed) asm("vpackssdw %1, %0, %0" : "+x"(narrow) : "x"(upper));
@@ -106,7 +107,8 @@ CLMARSHAL_AVX2 std::size_t encode_norm(const std::byte* from, std::byte* to, std
 
 template <bool Signed>
 CLMARSHAL_AVX2 Floats packed_limits() {
-    return Signed ? Floats{511, 511, 511, 1, 511, 511, 511, 1} : Floats{1023, 1023, 1023, 3, 1023, 1023, 1023, 3};
+    return Signed ? Floats{511, 511, 511, 1, 511, 511, 511, 1}
+                  : Floats{1023, 1023, 1023, 3, 1023, 1023, 1023, 3};
 }
 
 /// A unit is one 10_10_10_2 word, and four floats.
@@ -114,10 +116,14 @@ template <bool Signed>
 CLMARSHAL_AVX2 std::size_t decode_packed(const std::byte* from, std::byte* to, std::size_t count) {
     for (std::size_t k = 0; k + 2 <= count; k += 2) {
         Uints words{};
-        asm("vpbroadcastq %1, %0" : "=x"(words) : "m"(*reinterpret_cast<const std::byte(*)[8]>(from + 4 * k)));
-        const Uints top = __builtin_shufflevector(words, words, 0, 0, 0, 0, 1, 1, 1, 1) << Uints{22, 12, 2, 0, 22, 12, 2, 0};
+        asm("vpbroadcastq %1, %0"
+            : "=x"(words)
+            : "m"(*reinterpret_cast<const std::byte(*)[8]>(from + 4 * k)));
+        const Uints top = __builtin_shufflevector(words, words, 0, 0, 0, 0, 1, 1, 1, 1)
+                          << Uints{22, 12, 2, 0, 22, 12, 2, 0};
         const Ints down{22, 22, 22, 30, 22, 22, 22, 30};
-        const Ints codes = Signed ? __builtin_convertvector(top, Ints) >> down : __builtin_convertvector(top >> down, Ints);
+        const Ints codes =
+            Signed ? __builtin_convertvector(top, Ints) >> down : __builtin_convertvector(top >> down, Ints);
         const Floats values = normalize<Signed>(codes, packed_limits<Signed>());
         std::memcpy(to + 16 * k, &values, sizeof(values));
     }

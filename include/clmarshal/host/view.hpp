@@ -16,7 +16,8 @@ inline Field resolve(const Layout& layout, std::string_view path) {
     Field found{.record = std::shared_ptr<const Layout>(std::shared_ptr<void>(), &layout)};  // borrows
     while (true) {
         const std::string_view name = path.substr(0, path.find_first_of(".["));
-        if (!found.record || !found.dimensions.empty()) fail("$0: what comes before $1 is not a single struct.", whole, quote(name));
+        if (!found.record || !found.dimensions.empty())
+            fail("$0: what comes before $1 is not a single struct.", whole, quote(name));
         const std::size_t base = found.offset;
         found = Field(found.record->field(name));
         found.offset += base;
@@ -24,9 +25,11 @@ inline Field resolve(const Layout& layout, std::string_view path) {
             std::size_t index = 0;
             const auto [end, error] = std::from_chars(path.data() + 1, path.data() + path.size(), index);
             path.remove_prefix(static_cast<std::size_t>(end - path.data()));
-            if (error != std::errc() || !path.starts_with(']')) fail("$0: a subscript is a number in brackets.", whole);
+            if (error != std::errc() || !path.starts_with(']'))
+                fail("$0: a subscript is a number in brackets.", whole);
             if (found.dimensions.empty()) fail("$0: $1 has fewer dimensions than subscripts.", whole, name);
-            if (index >= found.dimensions.front().count) fail("$0: $1 has $2 elements.", whole, name, found.dimensions.front().count);
+            if (index >= found.dimensions.front().count)
+                fail("$0: $1 has $2 elements.", whole, name, found.dimensions.front().count);
             found.offset += index * found.dimensions.front().stride;
             found.dimensions.erase(found.dimensions.begin());
             path.remove_prefix(1);
@@ -38,20 +41,24 @@ inline Field resolve(const Layout& layout, std::string_view path) {
 }
 
 /// Converts one value, of any shape, between two descriptions of it. Struct members are matched by name.
-inline void convert_value(Field from, const std::byte* source, Field to, std::byte* destination, const std::string& label) {
+inline void convert_value(Field from, const std::byte* source, Field to, std::byte* destination,
+                          const std::string& label) {
     if (from.format && to.format && from.dimensions.empty() && to.dimensions.empty()) {
         transcode(from.format, source + from.offset, to.format, destination + to.offset);
         return;
     }
     from.name = to.name = !from.name.empty() ? from.name : !to.name.empty() ? to.name : "record";
-    const auto wrap = [&](const Field& field) { return std::vector{Layout{label, field.offset + field.extent(), 1, {field}}}; };
+    const auto wrap = [&](const Field& field) {
+        return std::vector{Layout{label, field.offset + field.extent(), 1, {field}}};
+    };
     const std::vector<Layout> sources = wrap(from);
     const std::vector<Layout> destinations = wrap(to);
     for (const Move& move : match_fields(sources, destinations, {})) {
         const Member& in = move.from->member;
         const Member& out = move.to.member;
         for (std::size_t e = 0, count = out.element_count(); e < count; ++e) {
-            transcode(in.format(), source + in.element_offset(e), out.format(), destination + out.element_offset(e));
+            transcode(in.format(), source + in.element_offset(e), out.format(),
+                      destination + out.element_offset(e));
         }
     }
 }
@@ -78,8 +85,8 @@ public:
     }
 
     template <class T>
-        requires(!std::is_const_v<Byte>)
-    void set(std::size_t record, std::string_view path, const T& value) const {
+    requires(!std::is_const_v<Byte>) void set(std::size_t record, std::string_view path,
+                                              const T& value) const {
         put(record, detail::resolve(layout_, path), value);
     }
 
@@ -90,18 +97,20 @@ public:
 
     /// Changes only the bytes of fields.
     template <class T>
-        requires(!std::is_const_v<Byte>)
-    void write(std::size_t record, const T& value) const {
+    requires(!std::is_const_v<Byte>) void write(std::size_t record, const T& value) const {
         put(record, whole_record(), value);
     }
 
 private:
     Field whole_record() const {
-        return layout_.bare ? layout_.fields.front() : Field{.record = std::shared_ptr<const Layout>(std::shared_ptr<void>(), &layout_)};
+        return layout_.bare
+                   ? layout_.fields.front()
+                   : Field{.record = std::shared_ptr<const Layout>(std::shared_ptr<void>(), &layout_)};
     }
 
     Byte* at(std::size_t record) const {
-        if (record >= count_) detail::fail("$0: there is no record $1 in a view of $2.", layout_.name, record, count_);
+        if (record >= count_)
+            detail::fail("$0: there is no record $1 in a view of $2.", layout_.name, record, count_);
         return bytes_.data() + record * layout_.stride;
     }
 
@@ -120,7 +129,8 @@ private:
 
     template <class T>
     void put(std::size_t record, const Field& field, const T& value) const {
-        detail::convert_value(description<T>(), reinterpret_cast<const std::byte*>(&value), field, at(record), layout_.name);
+        detail::convert_value(description<T>(), reinterpret_cast<const std::byte*>(&value), field, at(record),
+                              layout_.name);
     }
 
     Layout layout_;

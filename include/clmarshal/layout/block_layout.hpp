@@ -18,7 +18,8 @@ inline const char* name_of(BlockRules rules) {
 inline Format native_format(Format format, BlockRules rules) {
     Scalar scalar = format->scalar;
     if (rules != BlockRules::opencl && scalar == Scalar::boolean) return "bool32";
-    if (rules != BlockRules::opencl && size_of(scalar) < 4) scalar = integer_scalar(4, is_signed_integer(scalar));
+    if (rules != BlockRules::opencl && size_of(scalar) < 4)
+        scalar = integer_scalar(4, is_signed_integer(scalar));
     return format->encoding == Encoding::counter ? format : scalar_format(scalar, format->components);
 }
 
@@ -37,7 +38,8 @@ inline Layout place_fields(const Layout& layout, BlockRules rules) {
         } else {
             field.format = native_format(field.format, rules);
             alignment = scalar ? field.format->alignment : std::bit_ceil(field.format->size);
-            size = rules == BlockRules::opencl ? alignment : field.format->size;  // only there does a vec3 take 16
+            size = rules == BlockRules::opencl ? alignment
+                                               : field.format->size;  // only there does a vec3 take 16
         }
         for (auto dimension = field.dimensions.rbegin(); dimension != field.dimensions.rend(); ++dimension) {
             alignment = std::max(alignment, aggregate_alignment);
@@ -61,7 +63,9 @@ inline Layout block_layout(const Layout& layout, BlockRules rules) {
     validate(layout);
     for (const detail::Member& leaf : detail::leaves(layout)) {
         if (rules != BlockRules::std140 || !leaf.field().is_counter()) continue;
-        detail::fail("$0.$1 is a counter, and a uniform block is read-only. Put it in a storage buffer (std430).", layout.name, leaf.path());
+        detail::fail(
+            "$0.$1 is a counter, and a uniform block is read-only. Put it in a storage buffer (std430).",
+            layout.name, leaf.path());
     }
     Layout placed = detail::place_fields(layout, rules);
     validate(placed);

@@ -31,7 +31,8 @@ inline std::size_t tight_stride(const Field& field) {
 
 /// Whether an attribute that lies `offset` bytes after the start of `layout`'s records belongs in them.
 inline bool interleaves(const Layout& layout, std::size_t stride, std::size_t offset, Format format) {
-    return layout.stride == stride && offset >= layout.extent() && offset < stride && format->size <= stride - offset;
+    return layout.stride == stride && offset >= layout.extent() && offset < stride &&
+           format->size <= stride - offset;
 }
 
 }  // namespace detail
@@ -50,13 +51,15 @@ public:
 
     LayoutBuilder& field(std::string name, Layout nested, std::optional<std::size_t> offset = {}) {
         validate(nested);
-        return add({.name = std::move(name), .record = std::make_shared<const Layout>(std::move(nested))}, offset);
+        return add({.name = std::move(name), .record = std::make_shared<const Layout>(std::move(nested))},
+                   offset);
     }
 
     /// Makes the last field an array of what it was. Elements are tight unless `element_stride` is given.
     LayoutBuilder& array(std::size_t count, std::optional<std::size_t> element_stride = {}) {
         Field& field = last_field();
-        field.dimensions.insert(field.dimensions.begin(), {count, element_stride.value_or(detail::tight_stride(field))});
+        field.dimensions.insert(field.dimensions.begin(),
+                                {count, element_stride.value_or(detail::tight_stride(field))});
         return *this;
     }
 
@@ -75,7 +78,8 @@ public:
     /// What records' addresses are multiples of. Later fields without an offset are aligned no further, so
     /// alignment(1) at the start packs them.
     LayoutBuilder& alignment(std::size_t bytes) {
-        if (!std::has_single_bit(bytes)) detail::fail("$0: the alignment $1 is no power of two.", layout_.name, bytes);
+        if (!std::has_single_bit(bytes))
+            detail::fail("$0: the alignment $1 is no power of two.", layout_.name, bytes);
         alignment_ = bytes;
         return *this;
     }
@@ -83,8 +87,10 @@ public:
     Layout build() const {
         Layout layout = layout_;
         std::size_t end = 0;
-        for (const Field& field : layout.fields) end = std::max(end, field.offset + detail::tight_stride(field));
-        layout.stride = stride_.value_or(detail::round_up(end, alignment_.value_or(detail::default_alignment(layout))));
+        for (const Field& field : layout.fields)
+            end = std::max(end, field.offset + detail::tight_stride(field));
+        layout.stride =
+            stride_.value_or(detail::round_up(end, alignment_.value_or(detail::default_alignment(layout))));
         layout.alignment = alignment_.value_or(detail::default_alignment(layout));
         validate(layout);
         return layout;
@@ -92,7 +98,8 @@ public:
 
 private:
     LayoutBuilder& add(Field field, std::optional<std::size_t> offset) {
-        const std::size_t end = layout_.fields.empty() ? 0 : last_field().offset + detail::tight_stride(last_field());
+        const std::size_t end =
+            layout_.fields.empty() ? 0 : last_field().offset + detail::tight_stride(last_field());
         const std::size_t step = std::min(detail::natural_alignment(field), alignment_.value_or(SIZE_MAX));
         field.offset = offset.value_or(detail::round_up(end, step));
         layout_.fields.push_back(std::move(field));
@@ -124,7 +131,8 @@ inline std::vector<Layout> split_fields(const Layout& layout) {
     std::vector<Layout> columns;
     for (Field field : layout.fields) {
         field.offset = 0;
-        Layout column{detail::text("$0_$1", layout.name, field.name), detail::tight_stride(field), 1, {field}};
+        Layout column{
+            detail::text("$0_$1", layout.name, field.name), detail::tight_stride(field), 1, {field}};
         column.alignment = detail::default_alignment(column);
         columns.push_back(std::move(column));
     }

@@ -81,8 +81,20 @@ inline Scalar decoded_scalar(Encoding encoding, unsigned stored_bytes) {
 
 inline std::vector<FormatInfo> make_format_table() {
     enum Gl : std::uint32_t {
-        none = 0, i8 = 0x1400, u8, i16, u16, i32, u32, f32, f64 = 0x140A, f16, fixed,
-        u1010102 = 0x8368, i1010102 = 0x8D9F, f111110 = 0x8C3B,
+        none = 0,
+        i8 = 0x1400,
+        u8,
+        i16,
+        u16,
+        i32,
+        u32,
+        f32,
+        f64 = 0x140A,
+        f16,
+        fixed,
+        u1010102 = 0x8368,
+        i1010102 = 0x8D9F,
+        f111110 = 0x8C3B,
     };
     using E = Encoding;
 

@@ -55,7 +55,8 @@ struct Layout {
 
     /// The fewest bytes that hold `count` records.
     std::size_t bytes_for(std::size_t count) const {
-        if (count > SIZE_MAX / stride) detail::fail("$0: $1 records of $2 bytes cannot be addressed.", name, count, stride);
+        if (count > SIZE_MAX / stride)
+            detail::fail("$0: $1 records of $2 bytes cannot be addressed.", name, count, stride);
         return count == 0 ? 0 : (count - 1) * stride + extent();
     }
 
@@ -69,7 +70,8 @@ struct Layout {
     std::size_t whole_records_in(std::size_t bytes) const {
         const std::size_t count = records_in(bytes);
         if (bytes > count * stride) {
-            detail::fail("$0: $1 bytes stop inside a record. $2 records need $3 bytes, at a stride of $4.", name, bytes, count + 1, bytes_for(count + 1), stride);
+            detail::fail("$0: $1 bytes stop inside a record. $2 records need $3 bytes, at a stride of $4.",
+                         name, bytes, count + 1, bytes_for(count + 1), stride);
         }
         return count;
     }
@@ -85,7 +87,8 @@ struct Layout {
         if (const Field* found = find(field_name)) return *found;
         std::vector<std::string> names;
         for (const Field& field : fields) names.push_back(field.name);
-        detail::fail("$0 has no field $1.$2", name, detail::quote(field_name), detail::suggestion(field_name, names));
+        detail::fail("$0 has no field $1.$2", name, detail::quote(field_name),
+                     detail::suggestion(field_name, names));
     }
 };
 
@@ -98,7 +101,8 @@ namespace detail {
 inline std::string signature(const Layout& layout, bool placed = true) {
     std::string out = text("$0$1{", layout.name, layout.bare ? "!" : "");
     for (const Field& field : layout.fields) {
-        out += text("$0:$1", field.name, field.record ? signature(*field.record, placed) : field.format->name);
+        out +=
+            text("$0:$1", field.name, field.record ? signature(*field.record, placed) : field.format->name);
         for (const Dimension& d : field.dimensions) out += text("[$0*$1]", d.count, placed ? d.stride : 0);
         out += text("$0@$1;", field.matrix ? "m" : "", placed ? field.offset : 0);
     }

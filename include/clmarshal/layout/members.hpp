@@ -91,10 +91,13 @@ inline std::vector<Member> leaves(const Layout& layout) {
 inline bool holds_values(const Field& field);
 
 inline bool holds_values(const Layout& layout) {
-    return std::any_of(layout.fields.begin(), layout.fields.end(), [](const Field& field) { return holds_values(field); });
+    return std::any_of(layout.fields.begin(), layout.fields.end(),
+                       [](const Field& field) { return holds_values(field); });
 }
 
-inline bool holds_values(const Field& field) { return field.record ? holds_values(*field.record) : !field.is_counter(); }
+inline bool holds_values(const Field& field) {
+    return field.record ? holds_values(*field.record) : !field.is_counter();
+}
 
 /// One flag for each byte of the stride: 1 where a whole-record store writes.
 inline std::vector<std::uint8_t> stored_bytes(const Layout& layout) {
@@ -121,7 +124,8 @@ inline bool is_dense(const Layout& layout) {
 inline std::size_t decoded_size(const Layout& layout) {
     std::size_t bytes = 0;
     for (const Member& leaf : leaves(layout)) {
-        bytes += leaf.element_count() * size_of(leaf.format()->scalar) * std::bit_ceil(leaf.format()->components);
+        bytes +=
+            leaf.element_count() * size_of(leaf.format()->scalar) * std::bit_ceil(leaf.format()->components);
     }
     return bytes;
 }

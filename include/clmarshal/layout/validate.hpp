@@ -26,7 +26,8 @@ constexpr bool is_name_character(char c) {
 /// Names go into generated source, so nothing but an identifier may pass.
 inline void check_name(std::string_view name, std::string_view what) {
     if (name.size() > limits::name_length) {
-        fail("$0 $1 has $2 characters; the limit is $3.", what, quote(name), name.size(), limits::name_length);
+        fail("$0 $1 has $2 characters; the limit is $3.", what, quote(name), name.size(),
+             limits::name_length);
     }
     if (name.empty() || is_digit(name.front()) || !std::all_of(name.begin(), name.end(), is_name_character)) {
         fail("$0 $1 is unusable: use ASCII letters, digits and underscores, and no digit first.", what,
@@ -37,26 +38,30 @@ inline void check_name(std::string_view name, std::string_view what) {
 class Validator {
 public:
     void check_record(const Layout& layout, const std::string& path, std::size_t depth) {
-        if (depth > limits::nesting) fail("$0: structs nest deeper than the limit of $1.", path, limits::nesting);
+        if (depth > limits::nesting)
+            fail("$0: structs nest deeper than the limit of $1.", path, limits::nesting);
         if (layout.fields.empty()) fail("$0 has no fields.", path);
         fields_seen_ += layout.fields.size();
-        if (fields_seen_ > limits::fields) fail("$0: more fields than the limit of $1.", path, limits::fields);
+        if (fields_seen_ > limits::fields)
+            fail("$0: more fields than the limit of $1.", path, limits::fields);
         if (layout.stride == 0 || layout.stride > limits::stride) {
-            fail("$0: the stride is $1; it must be from 1 to the limit of $2.", path, layout.stride, limits::stride);
+            fail("$0: the stride is $1; it must be from 1 to the limit of $2.", path, layout.stride,
+                 limits::stride);
         }
         std::map<std::string_view, const Field*> by_name;
         std::multimap<std::size_t, const Field*> by_offset;
         for (const Field& field : layout.fields) {
             check_name(field.name, path + ": the field name");
-            if (!by_name.emplace(field.name, &field).second) fail("$0 has two fields named $1.", path, quote(field.name));
+            if (!by_name.emplace(field.name, &field).second)
+                fail("$0 has two fields named $1.", path, quote(field.name));
             check_field(field, text("$0.$1", path, field.name), layout.stride, depth);
             by_offset.emplace(field.offset, &field);
         }
         const Field* previous = nullptr;
         for (const auto& [offset, field] : by_offset) {
             if (previous != nullptr && previous->offset + previous->extent() > offset) {
-                fail("$0.$1 at byte $2 overlaps $0.$3, which takes bytes $4 to $5.", path, field->name, offset,
-                     previous->name, previous->offset, previous->offset + previous->extent() - 1);
+                fail("$0.$1 at byte $2 overlaps $0.$3, which takes bytes $4 to $5.", path, field->name,
+                     offset, previous->name, previous->offset, previous->offset + previous->extent() - 1);
             }
             previous = field;
         }
@@ -69,7 +74,8 @@ private:
         }
         if (field.record) {
             check_name(field.record->name, path + ": the struct name");
-            if (field.record->bare) fail("$0: a bare layout cannot be nested. Give the field its format.", path);
+            if (field.record->bare)
+                fail("$0: a bare layout cannot be nested. Give the field its format.", path);
             check_record(*field.record, path, depth + 1);
         }
         check_dimensions(field, path);
@@ -87,15 +93,16 @@ private:
         for (auto d = field.dimensions.rbegin(); d != field.dimensions.rend(); ++d) {
             if (d->count == 0) fail("$0 is an array of no elements.", path);
             if (d->count > limits::stride || d->stride > limits::stride) {
-                fail("$0: $1 elements, $2 bytes apart, pass the limit of $3 bytes for a record.", path, d->count,
-                     d->stride, limits::stride);
+                fail("$0: $1 elements, $2 bytes apart, pass the limit of $3 bytes for a record.", path,
+                     d->count, d->stride, limits::stride);
             }
-            if (d->stride < inner) fail("$0: elements of $1 bytes overlap at an array stride of $2.", path, inner, d->stride);
+            if (d->stride < inner)
+                fail("$0: elements of $1 bytes overlap at an array stride of $2.", path, inner, d->stride);
             inner += (d->count - 1) * d->stride;
         }
-        if (field.matrix && !(field.format && is_float(field.format->scalar) && field.format->components > 1 &&
-                              !field.dimensions.empty() && field.dimensions.back().count > 1 &&
-                              field.dimensions.back().count <= 4)) {
+        if (field.matrix && !(field.format && is_float(field.format->scalar) &&
+                              field.format->components > 1 && !field.dimensions.empty() &&
+                              field.dimensions.back().count > 1 && field.dimensions.back().count <= 4)) {
             fail("$0: a matrix is an array of 2 to 4 columns, each of 2 to 4 floating-point values.", path);
         }
     }
@@ -104,7 +111,8 @@ private:
 };
 
 /// Atomic operations need a whole aligned word.
-inline void check_counters(const Layout& layout, const std::string& path, std::size_t base, std::size_t alignment) {
+inline void check_counters(const Layout& layout, const std::string& path, std::size_t base,
+                           std::size_t alignment) {
     for (const Field& field : layout.fields) {
         if (!field.record && !field.is_counter()) continue;
         std::size_t left = alignment;
@@ -113,8 +121,11 @@ inline void check_counters(const Layout& layout, const std::string& path, std::s
         if (field.record) {
             check_counters(*field.record, text("$0.$1", path, field.name), offset, left);
         } else if (alignment_after(left, offset) < 4) {
-            fail("$0.$1: a counter at byte $2 of a record aligned to $3 is misaligned. Its offset, the strides "
-                 "and the alignment must be multiples of 4.", path, field.name, offset, left);
+            fail(
+                "$0.$1: a counter at byte $2 of a record aligned to $3 is misaligned. Its offset, the "
+                "strides "
+                "and the alignment must be multiples of 4.",
+                path, field.name, offset, left);
         }
     }
 }
@@ -132,7 +143,8 @@ inline void validate(const Layout& layout) {
              layout.name, layout.alignment, limits::alignment, layout.stride);
     }
     const Field& first = layout.fields.front();
-    if (layout.bare && (layout.fields.size() > 1 || first.record || !first.dimensions.empty() || first.is_counter())) {
+    if (layout.bare &&
+        (layout.fields.size() > 1 || first.record || !first.dimensions.empty() || first.is_counter())) {
         fail("$0: a bare layout has one field, which is no struct, array or counter.", layout.name);
     }
     detail::check_counters(layout, layout.name, 0, layout.alignment);

@@ -10,7 +10,8 @@
 #endif
 #endif
 #ifndef CL_HPP_MINIMUM_OPENCL_VERSION
-#define CL_HPP_MINIMUM_OPENCL_VERSION 110  // Debian 12's opencl.hpp does not compile with 120 under a later target
+#define CL_HPP_MINIMUM_OPENCL_VERSION \
+    110  // Debian 12's opencl.hpp does not compile with 120 under a later target
 #endif
 #include <CL/opencl.hpp>
 
@@ -65,14 +66,16 @@ inline const char* status_meaning(cl_int status) {
 }
 
 inline void check(cl_int status, std::string_view doing) {
-    if (status != CL_SUCCESS) fail("$0 failed with OpenCL error $1: $2.", doing, status, status_meaning(status));
+    if (status != CL_SUCCESS)
+        fail("$0 failed with OpenCL error $1: $2.", doing, status, status_meaning(status));
 }
 
 /// A fixed-size property. `get` is a clGet...Info function, and `key` its leading arguments.
 template <class T, class Get, class... Key>
 T query(Get get, Key... key) {
     T value{};
-    check(get(key..., sizeof(T), &value, nullptr), "A query");  // NOLINT(bugprone-sizeof-expression): T may be a handle
+    check(get(key..., sizeof(T), &value, nullptr),
+          "A query");  // NOLINT(bugprone-sizeof-expression): T may be a handle
     return value;
 }
 
@@ -97,9 +100,12 @@ inline std::vector<cl_device_id> devices_of(cl_context context) {
 
 /// The queue's context. Our calls rely on commands running in order, so other queues are refused.
 inline cl_context context_of(cl_command_queue queue) {
-    const auto properties = query<cl_command_queue_properties>(clGetCommandQueueInfo, queue, cl_uint{CL_QUEUE_PROPERTIES});
+    const auto properties =
+        query<cl_command_queue_properties>(clGetCommandQueueInfo, queue, cl_uint{CL_QUEUE_PROPERTIES});
     if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
-        fail("The queue is out-of-order, so a kernel could run before its input is written. Pass an in-order queue.");
+        fail(
+            "The queue is out-of-order, so a kernel could run before its input is written. Pass an in-order "
+            "queue.");
     }
     return query<cl_context>(clGetCommandQueueInfo, queue, cl_uint{CL_QUEUE_CONTEXT});
 }
@@ -125,7 +131,8 @@ inline cl::CommandQueue make_queue(cl_context context, cl_device_id device) {
     return queue;
 }
 
-inline cl::Buffer make_buffer(cl_context context, std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE, const void* host = nullptr) {
+inline cl::Buffer make_buffer(cl_context context, std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
+                              const void* host = nullptr) {
     cl_int status = CL_SUCCESS;
     cl::Buffer buffer(clCreateBuffer(context, flags, bytes, const_cast<void*>(host), &status));
     if (status != CL_SUCCESS) check(status, text("Allocating $0 bytes", bytes));
@@ -137,9 +144,11 @@ cl::Buffer copy_to_buffer(cl_context context, const std::vector<T>& values) {
     return make_buffer(context, values.size() * sizeof(T), CL_MEM_COPY_HOST_PTR, values.data());
 }
 
-inline void read_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::span<std::byte> into) {
+inline void read_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offset,
+                        std::span<std::byte> into) {
     if (into.empty()) return;
-    check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, into.size(), into.data(), 0, nullptr, nullptr), "Reading a buffer");
+    check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, into.size(), into.data(), 0, nullptr, nullptr),
+          "Reading a buffer");
 }
 
 template <class T>
@@ -169,7 +178,8 @@ public:
 
     void enqueue(cl_command_queue queue, std::size_t groups, std::size_t group_size) const {
         const std::size_t items = groups * group_size;
-        check(clEnqueueNDRangeKernel(queue, kernel_, 1, nullptr, &items, &group_size, 0, nullptr, nullptr), "Launching a kernel");
+        check(clEnqueueNDRangeKernel(queue, kernel_, 1, nullptr, &items, &group_size, 0, nullptr, nullptr),
+              "Launching a kernel");
     }
 
 private:

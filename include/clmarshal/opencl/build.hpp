@@ -16,7 +16,8 @@ struct Parameter {
 /// Nothing, unless the program was built with -cl-kernel-arg-info.
 inline std::optional<Parameter> parameter_of(cl_kernel kernel, cl_uint index) {
     Parameter parameter;
-    if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof(parameter.space), &parameter.space, nullptr) != CL_SUCCESS) {
+    if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof(parameter.space),
+                           &parameter.space, nullptr) != CL_SUCCESS) {
         return std::nullopt;
     }
     parameter.name = query_text(clGetKernelArgInfo, kernel, index, cl_uint{CL_KERNEL_ARG_NAME});
@@ -30,7 +31,8 @@ inline std::optional<Parameter> parameter_of(cl_kernel kernel, cl_uint index) {
 inline std::vector<std::string> kernel_names(cl_program program) {
     const std::string list = query_text(clGetProgramInfo, program, cl_uint{CL_PROGRAM_KERNEL_NAMES});
     std::vector<std::string> names;
-    for (std::size_t at = 0; at < list.size(); at += names.back().size() + 1) names.push_back(list.substr(at, list.find(';', at) - at));
+    for (std::size_t at = 0; at < list.size(); at += names.back().size() + 1)
+        names.push_back(list.substr(at, list.find(';', at) - at));
     return names;
 }
 
@@ -47,9 +49,11 @@ inline void add_aliases(std::string_view source, std::map<std::string, std::stri
         } else if (rest.starts_with("/*")) {
             at = std::min(source.find("*/", at + 2), source.size()) + 1;
         } else if (is_name_character(rest[0])) {
-            const std::string word(rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_name_character));
+            const std::string word(rest.begin(),
+                                   std::find_if_not(rest.begin(), rest.end(), is_name_character));
             at += word.size() - 1;
-            if (depth == 0 && declared.empty()) declares_type = word == "typedef" || word == "struct" || word == "union";
+            if (depth == 0 && declared.empty())
+                declares_type = word == "typedef" || word == "struct" || word == "union";
             if (depth == 0) declared.push_back(word);
             if (decoded.contains(word)) mentioned = decoded[word];
         } else if (rest[0] == '{' || rest[0] == '(') {
@@ -59,7 +63,8 @@ inline void add_aliases(std::string_view source, std::map<std::string, std::stri
         }
         if (depth == 0 && (rest[0] == ';' || (rest[0] == '}' && !declares_type))) {
             for (const std::string& name : declared) {
-                if (declares_type && !mentioned.empty() && !reserved_in_opencl(name)) decoded.emplace(name, mentioned);
+                if (declares_type && !mentioned.empty() && !reserved_in_opencl(name))
+                    decoded.emplace(name, mentioned);
             }
             declared.clear();
             mentioned.clear();
@@ -68,24 +73,32 @@ inline void add_aliases(std::string_view source, std::map<std::string, std::stri
 }
 
 /// The device lays a decoded struct out in its own way, so one that comes from the host would be garbage.
-inline void refuse_decoded_arguments(const cl::Program& program, const std::vector<Layout>& layouts, std::string_view source) {
+inline void refuse_decoded_arguments(const cl::Program& program, const std::vector<Layout>& layouts,
+                                     std::string_view source) {
     std::map<std::string, std::string> decoded;  // a type's name in source, and the layout that it comes from
     for (const Layout& layout : layouts) {
         const Layout named = with_device_names(layout, Language::opencl);
         if (!layout.bare) decoded[named.name] = layout.name;
         for (const Member& member : members(named)) {
-            if (member.field().record) decoded.emplace(member.field().record->name, member.field().record->name);
+            if (member.field().record)
+                decoded.emplace(member.field().record->name, member.field().record->name);
         }
     }
     add_aliases(source, decoded);
     for (const std::string& name : kernel_names(program())) {
         const cl::Kernel kernel = make_kernel(program, name.c_str());
-        for (cl_uint k = 0, count = query<cl_uint>(clGetKernelInfo, kernel(), cl_uint{CL_KERNEL_NUM_ARGS}); k < count; ++k) {
+        for (cl_uint k = 0, count = query<cl_uint>(clGetKernelInfo, kernel(), cl_uint{CL_KERNEL_NUM_ARGS});
+             k < count; ++k) {
             const std::optional<Parameter> parameter = parameter_of(kernel(), k);
-            if (!parameter || parameter->space == CL_KERNEL_ARG_ADDRESS_LOCAL || !decoded.contains(parameter->type)) continue;
-            fail("Kernel $0 takes `$1` as $2$3, which the device lays out in its own way and not as the host does. "
-                 "Declare it $4_packed$3 and read it with $4_$5().", name, parameter->name, parameter->type,
-                 parameter->pointer ? "*" : "", decoded[parameter->type], parameter->pointer ? "load" : "unpack");
+            if (!parameter || parameter->space == CL_KERNEL_ARG_ADDRESS_LOCAL ||
+                !decoded.contains(parameter->type))
+                continue;
+            fail(
+                "Kernel $0 takes `$1` as $2$3, which the device lays out in its own way and not as the host "
+                "does. "
+                "Declare it $4_packed$3 and read it with $4_$5().",
+                name, parameter->name, parameter->type, parameter->pointer ? "*" : "",
+                decoded[parameter->type], parameter->pointer ? "load" : "unpack");
         }
     }
 }
@@ -93,15 +106,18 @@ inline void refuse_decoded_arguments(const cl::Program& program, const std::vect
 }  // namespace detail
 
 /// Self-tests the layouts on each device of the context, then builds their accessors and `source` together.
-inline cl::Program build(ContextRef context, const std::vector<Layout>& layouts, std::string_view source, const std::string& options = {}) {
+inline cl::Program build(ContextRef context, const std::vector<Layout>& layouts, std::string_view source,
+                         const std::string& options = {}) {
     using namespace detail;
-    ProgramText text = tested_accessors(context, layouts, prefers_staging(common_traits(context)), options);
-    cl::Program program = compile(context, text.theirs("source", source).source(), options + " -cl-kernel-arg-info");
+    ProgramText text = tested_accessors(context, layouts, coverage_for(source), options);
+    cl::Program program =
+        compile(context, text.theirs("source", source).source(), options + " -cl-kernel-arg-info");
     refuse_decoded_arguments(program, layouts, source);
     return program;
 }
 
-inline cl::Program build(ContextRef context, const Layout& layout, std::string_view source, const std::string& options = {}) {
+inline cl::Program build(ContextRef context, const Layout& layout, std::string_view source,
+                         const std::string& options = {}) {
     return build(context, std::vector{layout}, source, options);
 }
 
@@ -110,9 +126,10 @@ cl::Program build(ContextRef context, std::string_view source, const std::string
     return build(context, layouts_of<First, Rest...>(), source, options);
 }
 
-/// For a program that you built from generated files: throws if they are stale or missing, or if the self-test
-/// fails. Pass the options that you built with, less any that only your own source needs.
-inline void verify(ProgramRef program_ref, const std::vector<Layout>& layouts, const std::string& options = {}) {
+/// For a program that you built from generated files: throws if they are stale or missing, or if the
+/// self-test fails. Pass the options that you built with, less any that only your own source needs.
+inline void verify(ProgramRef program_ref, const std::vector<Layout>& layouts,
+                   const std::string& options = {}) {
     using namespace detail;
     const cl::Program program = program_ref.retain();
     const std::vector<std::string> kernels = kernel_names(program());
@@ -120,17 +137,26 @@ inline void verify(ProgramRef program_ref, const std::vector<Layout>& layouts, c
     const bool unstamped = source.starts_with("#define CLMARSHAL_NO_STAMPS");  // as build() makes them
     for (const Layout& layout : distinct_layouts(layouts)) {
         const std::string stamp = stamp_name(layout);
-        if (std::count(kernels.begin(), kernels.end(), stamp) != 0 || (unstamped && source.find(stamp) != std::string::npos)) continue;
+        if (std::count(kernels.begin(), kernels.end(), stamp) != 0 ||
+            (unstamped && source.find(stamp) != std::string::npos))
+            continue;
         const std::size_t hash_at = stamp.size() - 16;
         for (const std::string& name : kernels) {
             if (name.size() != stamp.size() || name.compare(0, hash_at, stamp, 0, hash_at) != 0) continue;
-            fail("$0: the program was built from a stale generated file. Its layout hash is $1, and the host's is $2. "
-                 "Generate the file again.", layout.name, name.substr(hash_at), stamp.substr(hash_at));
+            fail(
+                "$0: the program was built from a stale generated file. Its layout hash is $1, and the "
+                "host's is $2. "
+                "Generate the file again.",
+                layout.name, name.substr(hash_at), stamp.substr(hash_at));
         }
-        fail("$0: the program has no accessors for this layout. Include the file that clmarshal-gen writes for it.", layout.name);
+        fail(
+            "$0: the program has no accessors for this layout. Include the file that clmarshal-gen writes "
+            "for it.",
+            layout.name);
     }
     auto* context = query<cl_context>(clGetProgramInfo, program(), cl_uint{CL_PROGRAM_CONTEXT});
-    for (cl_device_id device : devices_of(context)) self_test(context, device, layouts, options).throw_if_failed();
+    for (cl_device_id device : devices_of(context))
+        remembered_self_test(context, device, layouts, Coverage::everything, options).throw_if_failed();
     refuse_decoded_arguments(program, layouts, {});
 }
 

@@ -4,17 +4,28 @@
 // known records through the members, and through a copy of the whole struct.
 #pragma once
 
-#include "self_test.hpp"
+#include "../reflect/layout_of.hpp"
+#include "probe_run.hpp"
 
 namespace clmarshal {
 namespace detail {
 
 class StructCheck {
 public:
-    StructCheck(cl_context context, cl_device_id device, const Layout& layout, std::string_view source, std::string_view type, std::string options)
-        : context_(context), device_(device), layout_(layout), named_(with_device_names(layout, Language::opencl)), leaves_(leaves(layout)),
-          named_leaves_(leaves(named_)), source_(source), type_(type), options_(std::move(options)), report_(empty_report(device, {layout})),
-          queue_(make_queue(context, device)), members_(leaves_.size()) {
+    StructCheck(cl_context context, cl_device_id device, const Layout& layout, std::string_view source,
+                std::string_view type, std::string options)
+        : context_(context),
+          device_(device),
+          layout_(layout),
+          named_(with_device_names(layout, Language::opencl)),
+          leaves_(leaves(layout)),
+          named_leaves_(leaves(named_)),
+          source_(source),
+          type_(type),
+          options_(std::move(options)),
+          report_(empty_report(device, {layout})),
+          queue_(make_queue(context, device)),
+          members_(leaves_.size()) {
         const bool tagged = type.starts_with("struct ");
         check_name(type.substr(tagged ? 7 : 0), "The device type");
     }
@@ -48,7 +59,8 @@ private:
 
     Compiled compile_with(const std::string& kernel) const {
         ProgramText text(false, options_);
-        return try_compile(context_, {device_}, text.theirs("source", source_).ours(kernel).source(), options_);
+        return try_compile(context_, {device_}, text.theirs("source", source_).ours(kernel).source(),
+                           options_);
     }
 
     /// The member with its first `subscripted` indices at 0.
@@ -63,12 +75,17 @@ private:
     /// Writes each member's offset, size, type code, and the length and stride of each dimension.
     std::string measuring_kernel(std::size_t first, std::size_t end) const {
         Writer out;
-        out.line("#define CM_IS(m, T, code) __builtin_types_compatible_p(__typeof__(m), global T) || __builtin_types_compatible_p(__typeof__(m), T) ? code :");
-        out.line("#define CM_FAMILY(m, T, n) CM_IS(m, T, n + 100) CM_IS(m, T##2, n + 200) CM_IS(m, T##3, n + 300) CM_IS(m, T##4, n + 400) CM_IS(m, T[], n)");
+        out.line(
+            "#define CM_IS(m, T, code) __builtin_types_compatible_p(__typeof__(m), global T) || "
+            "__builtin_types_compatible_p(__typeof__(m), T) ? code :");
+        out.line(
+            "#define CM_FAMILY(m, T, n) CM_IS(m, T, n + 100) CM_IS(m, T##2, n + 200) CM_IS(m, T##3, n + 300) "
+            "CM_IS(m, T##4, n + 400) CM_IS(m, T[], n)");
         std::string families = "CM_IS(m, bool, 111)";
         for (std::size_t s = 0; s + 1 < scalar_types; ++s) {
             const auto scalar = static_cast<Scalar>(s);
-            if (scalar != Scalar::f64 || device_traits(device_).fp64) families += text(" CM_FAMILY(m, $0, $1)", dialect_.type(scalar), s + 1);
+            if (scalar != Scalar::f64 || device_traits(device_).fp64)
+                families += text(" CM_FAMILY(m, $0, $1)", dialect_.type(scalar), s + 1);
         }
         out.line("#define CM_TYPE(m) ($0 0)", families);
         out.open("kernel void cm_measure(global ulong* cm_out)");
@@ -78,9 +95,11 @@ private:
             if (!members_[k].found) continue;
             const std::size_t rank = leaves_[k].dimensions.size();
             // An element of a vector has no address, but the first lies where the vector does.
-            out.line("*cm_out++ = (global uchar*)&$0 - (global uchar*)cm_p;", element(k, rank - leaves_[k].field().dimensions.size()));
+            out.line("*cm_out++ = (global uchar*)&$0 - (global uchar*)cm_p;",
+                     element(k, rank - leaves_[k].field().dimensions.size()));
             out.line("*cm_out++ = sizeof($0), *cm_out++ = CM_TYPE($0);", element(k, rank));
-            for (std::size_t d = 0; d < rank; ++d) out.line("*cm_out++ = sizeof($0) / sizeof($0[0]), *cm_out++ = sizeof($0[0]);", element(k, d));
+            for (std::size_t d = 0; d < rank; ++d)
+                out.line("*cm_out++ = sizeof($0) / sizeof($0[0]), *cm_out++ = sizeof($0[0]);", element(k, d));
         }
         out.close();
         return out.source();
@@ -101,7 +120,8 @@ private:
         Compiled compiled = compile_with(measuring_kernel(0, leaves_.size()));
         if (!compiled.built) {
             const Compiled alone = compile_with(measuring_kernel(0, 0));
-            if (!alone.built) fail("The source does not compile, or does not declare `$0`:\n$1", type_, alone.log);
+            if (!alone.built)
+                fail("The source does not compile, or does not declare `$0`:\n$1", type_, alone.log);
             find_missing(0, leaves_.size());
             compiled = compile_with(measuring_kernel(0, leaves_.size()));
             if (!compiled.built) fail("The members of `$0` cannot be measured:\n$1", type_, compiled.log);
@@ -125,12 +145,16 @@ private:
             const cl_ulong code = *next++;
             if (code != 0) member.scalar = static_cast<Scalar>(code % 100 - 1);
             member.width = code / 100;
-            for (; member.dimensions.size() < leaves_[k].dimensions.size(); next += 2) member.dimensions.push_back({next[0], next[1]});
+            for (; member.dimensions.size() < leaves_[k].dimensions.size(); next += 2)
+                member.dimensions.push_back({next[0], next[1]});
         }
     }
 
     /// A format that OpenCL C has no type for must be declared as integers that hold its bits.
-    static bool is_native(Format format) { return format->scalar == Scalar::boolean || format == scalar_format(format->scalar, format->components); }
+    static bool is_native(Format format) {
+        return format->scalar == Scalar::boolean ||
+               format == scalar_format(format->scalar, format->components);
+    }
 
     bool same_type(Format format, const DeviceMember& member) const {
         if (!member.scalar || member.components() * size_of(*member.scalar) != format->size) return false;
@@ -140,30 +164,42 @@ private:
 
     std::string spell(const DeviceMember& member) const {
         if (!member.scalar) return text("another type of $0 bytes", member.size);
-        return member.width != 0 ? dialect_.type(*member.scalar, member.width) : text("$0[$1]", dialect_.type(*member.scalar), member.components());
+        return member.width != 0 ? dialect_.type(*member.scalar, member.width)
+                                 : text("$0[$1]", dialect_.type(*member.scalar), member.components());
     }
 
     void mismatch(const std::string& field, const std::string& host, const std::string& device) {
-        report_.failures.push_back({layout_.name, field, text("host has $0, `$1` on $2 $3.", host, type_, quote(report_.device), device)});
+        report_.failures.push_back(
+            {layout_.name, field,
+             text("host has $0, `$1` on $2 $3.", host, type_, quote(report_.device), device)});
     }
 
     void compare(std::size_t k) {
         const Member& leaf = leaves_[k];
         const DeviceMember& member = members_[k];
         const std::string path = leaf.path();
-        if (!member.found) return mismatch(path, text("it as $0", describe_leaf(leaf)), text("has no such $0", leaf.dimensions.empty() ? "member" : "array"));
+        if (!member.found)
+            return mismatch(path, text("it as $0", describe_leaf(leaf)),
+                            text("has no such $0", leaf.dimensions.empty() ? "member" : "array"));
         if (member.offset != leaf.offset) {
             std::string swapped;
             for (std::size_t other = 0; other < leaves_.size(); ++other) {
-                if (members_[other].found && leaves_[other].offset == member.offset && members_[other].offset == leaf.offset) swapped = ": it is swapped with " + leaves_[other].path();
+                if (members_[other].found && leaves_[other].offset == member.offset &&
+                    members_[other].offset == leaf.offset)
+                    swapped = ": it is swapped with " + leaves_[other].path();
             }
-            return mismatch(path, text("it at byte $0", leaf.offset), text("at byte $0$1", member.offset, swapped));
+            return mismatch(path, text("it at byte $0", leaf.offset),
+                            text("at byte $0$1", member.offset, swapped));
         }
         for (std::size_t d = 0; d < leaf.dimensions.size(); ++d) {
-            const auto describe = [](Dimension dimension) { return text("$0 elements, $1 bytes apart", dimension.count, dimension.stride); };
-            if (member.dimensions[d] != leaf.dimensions[d]) return mismatch(path, describe(leaf.dimensions[d]), "has " + describe(member.dimensions[d]));
+            const auto describe = [](Dimension dimension) {
+                return text("$0 elements, $1 bytes apart", dimension.count, dimension.stride);
+            };
+            if (member.dimensions[d] != leaf.dimensions[d])
+                return mismatch(path, describe(leaf.dimensions[d]), "has " + describe(member.dimensions[d]));
         }
-        if (!same_type(leaf.format(), member)) mismatch(path, "it as " + leaf.format()->name, "as " + spell(member));
+        if (!same_type(leaf.format(), member))
+            mismatch(path, "it as " + leaf.format()->name, "as " + spell(member));
     }
 
     void compare_whole() {
@@ -190,9 +226,16 @@ private:
             const std::string place = Target::of(dialect_, leaves_[k]).index_offset();
             visit_elements(out, dialect_, named_, named_leaves_[k], [&](const Visited& at) {
                 for (std::size_t c = 0; c < member.components(); ++c) {
-                    const std::string value = text("(cm_from_copy ? cm_copy$0$1 : cm_records[cm_i]$0$1)", at.member, member.width == 1 ? "" : text("[$0]", c));
-                    out.line("for (uint cm_b = 0; cm_b < $0; ++cm_b) cm_at[$1$2 + cm_b] = (uchar)((ulong)$3($4) >> 8 * cm_b);", size, leaves_[k].offset + c * size, place,
-                             boolean || !is_float(*member.scalar) ? "" : size == 4 ? "as_uint" : "as_ulong", value);
+                    const std::string value = text("(cm_from_copy ? cm_copy$0$1 : cm_records[cm_i]$0$1)",
+                                                   at.member, member.width == 1 ? "" : text("[$0]", c));
+                    out.line(
+                        "for (uint cm_b = 0; cm_b < $0; ++cm_b) cm_at[$1$2 + cm_b] = (uchar)((ulong)$3($4) "
+                        ">> 8 * cm_b);",
+                        size, leaves_[k].offset + c * size, place,
+                        boolean || !is_float(*member.scalar) ? ""
+                        : size == 4                          ? "as_uint"
+                                                             : "as_ulong",
+                        value);
                 }
             });
         }
@@ -211,25 +254,34 @@ private:
         Launch(kernel).buffer(records()).buffer(out()).enqueue(queue_(), 2 * probe.records(), 1);
         read_buffer(queue_(), out, copies);
         for (const std::size_t route : {0U, 1U}) {
-            probe.judge_copies(&copies[route * layout_.stride], 2 * layout_.stride, text(route == 0 ? "`$0`" : "a copy of `$0`", type_), report_);
+            probe.judge_copies(&copies[route * layout_.stride], 2 * layout_.stride,
+                               text(route == 0 ? "`$0`" : "a copy of `$0`", type_), report_);
         }
     }
 
     std::string advice() const {
-        const bool three = std::any_of(members_.begin(), members_.end(), [](const DeviceMember& member) { return member.width == 3; });
+        const bool three = std::any_of(members_.begin(), members_.end(),
+                                       [](const DeviceMember& member) { return member.width == 3; });
         return text("$0Take a $1_packed pointer in its place, and read it with $1_load().\n",
-                    three ? "A 3-vector takes the room of a 4-vector in OpenCL C, packed or not: float3 takes 16 bytes. " : "", layout_.name);
+                    three ? "A 3-vector takes the room of a 4-vector in OpenCL C, packed or not: float3 "
+                            "takes 16 bytes. "
+                          : "",
+                    layout_.name);
     }
 
     std::string table() const {
         Table rows{{"field", "host", "device"}};
         for (std::size_t k = 0; k < leaves_.size(); ++k) {
             const std::string path = leaves_[k].path();
-            const bool failed = std::any_of(report_.failures.begin(), report_.failures.end(), [&](const Failure& failure) { return failure.field == path; });
-            rows.push_back({path, text("$0", leaves_[k].offset), members_[k].found ? text("$0", members_[k].offset) : "none", failed ? "<" : ""});
+            const bool failed = std::any_of(report_.failures.begin(), report_.failures.end(),
+                                            [&](const Failure& failure) { return failure.field == path; });
+            rows.push_back({path, text("$0", leaves_[k].offset),
+                            members_[k].found ? text("$0", members_[k].offset) : "none", failed ? "<" : ""});
         }
-        rows.push_back({"(size)", text("$0", layout_.stride), text("$0", size_), size_ != layout_.stride ? "<" : ""});
-        if (alignment_ > layout_.alignment) rows.push_back({"(alignment)", text("$0", layout_.alignment), text("$0", alignment_), "<"});
+        rows.push_back(
+            {"(size)", text("$0", layout_.stride), text("$0", size_), size_ != layout_.stride ? "<" : ""});
+        if (alignment_ > layout_.alignment)
+            rows.push_back({"(alignment)", text("$0", layout_.alignment), text("$0", alignment_), "<"});
         return print_table(rows);
     }
 
@@ -252,17 +304,18 @@ private:
 
 }  // namespace detail
 
-/// Checks the struct that `source` declares as `type` ("struct Vertex", or a typedef's name) against the layout.
-/// Members are matched by name. Throws if the source does not compile.
-inline Report check_struct(ContextRef context, DeviceRef device, const Layout& layout, std::string_view source, std::string_view type,
-                           const std::string& options = {}) {
+/// Checks the struct that `source` declares as `type` ("struct Vertex", or a typedef's name) against the
+/// layout. Members are matched by name. Throws if the source does not compile.
+inline Report check_struct(ContextRef context, DeviceRef device, const Layout& layout,
+                           std::string_view source, std::string_view type, const std::string& options = {}) {
     validate(layout);
     if (layout.bare) detail::fail("$0 is a bare element, not a struct.", layout.name);
     return detail::StructCheck(context, device, layout, source, type, options).run();
 }
 
 template <class T>
-Report check_struct(ContextRef context, DeviceRef device, std::string_view source, std::string_view type, const std::string& options = {}) {
+Report check_struct(ContextRef context, DeviceRef device, std::string_view source, std::string_view type,
+                    const std::string& options = {}) {
     return check_struct(context, device, layout_of<T>(), source, type, options);
 }
 

@@ -11,7 +11,8 @@ inline std::set<std::string> option_macros(std::string_view options) {
     std::set<std::string> macros;
     for (std::size_t at = options.find("-D"); at != std::string_view::npos; at = options.find("-D", at + 2)) {
         if (at != 0 && options[at - 1] != ' ') continue;
-        const std::string_view rest = options.substr(std::min(options.find_first_not_of(' ', at + 2), options.size()));
+        const std::string_view rest =
+            options.substr(std::min(options.find_first_not_of(' ', at + 2), options.size()));
         const std::string name(rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_name_character));
         if (!name.empty() && !is_digit(name.front()) && !name.starts_with("CLMARSHAL_")) macros.insert(name);
     }
@@ -23,8 +24,10 @@ class ProgramText {
 public:
     ProgramText(bool staged, std::string_view options)
         : macros_(option_macros(options)),
-          source_(text("#define CLMARSHAL_NO_STAMPS\n#ifndef CLMARSHAL_STAGED\n#define CLMARSHAL_STAGED $0\n#endif\n"
-                       "#pragma clang diagnostic error \"-Wincompatible-pointer-types\"\n", staged)) {}
+          source_(text(
+              "#define CLMARSHAL_NO_STAMPS\n#ifndef CLMARSHAL_STAGED\n#define CLMARSHAL_STAGED $0\n#endif\n"
+              "#pragma clang diagnostic error \"-Wincompatible-pointer-types\"\n",
+              staged)) {}
 
     ProgramText& ours(const std::string& source) {
         source_ += hide_macros(macros_, source);
@@ -45,14 +48,16 @@ private:
     std::string source_;
 };
 
-/// NVIDIA's compiler and Oclgrind ignore #line, and log "<kernel>:558:". This applies the directives for them.
+/// NVIDIA's compiler and Oclgrind ignore #line, and log "<kernel>:558:". This applies the directives for
+/// them.
 inline std::string with_own_line_numbers(std::string log, std::string_view source) {
     const std::string_view mark = log.find("<kernel>:") != std::string::npos ? "<kernel>:" : "input.cl:";
     constexpr std::string_view directive = "#line 1 \"";
     std::map<std::size_t, std::string_view> labels;  // by the line of each directive
     for (std::size_t line = 1; !source.empty(); ++line) {
         const std::string_view content = source.substr(0, source.find('\n'));
-        if (content.starts_with(directive)) labels[line] = content.substr(directive.size(), content.rfind('"') - directive.size());
+        if (content.starts_with(directive))
+            labels[line] = content.substr(directive.size(), content.rfind('"') - directive.size());
         source.remove_prefix(std::min(content.size() + 1, source.size()));
     }
     for (std::size_t at = log.find(mark); at != std::string::npos; at = log.find(mark, at + 1)) {
@@ -60,7 +65,8 @@ inline std::string with_own_line_numbers(std::string log, std::string_view sourc
         auto label = labels.lower_bound(line);
         if (label == labels.begin()) continue;
         --label;
-        log.replace(at, mark.size() + std::to_string(line).size(), text("$0:$1", label->second, line - label->first));
+        log.replace(at, mark.size() + std::to_string(line).size(),
+                    text("$0:$1", label->second, line - label->first));
     }
     return log;
 }
@@ -72,20 +78,26 @@ struct Compiled {
 };
 
 /// Builds for `devices`. A fault in the source is the caller's to report; anything else throws.
-inline Compiled finish_build(cl::Program program, const std::vector<cl_device_id>& devices, std::string options) {
+inline Compiled finish_build(cl::Program program, const std::vector<cl_device_id>& devices,
+                             std::string options) {
     // Oclgrind cannot run some instructions that its own optimiser makes (freeze, noalias.scope.decl).
-    if (platform_name(device_value<cl_platform_id>(devices.front(), CL_DEVICE_PLATFORM)) == "Oclgrind") options += " -cl-opt-disable";
-    const cl_int status = clBuildProgram(program(), static_cast<cl_uint>(devices.size()), devices.data(), options.c_str(), nullptr, nullptr);
+    if (platform_name(device_value<cl_platform_id>(devices.front(), CL_DEVICE_PLATFORM)) == "Oclgrind")
+        options += " -cl-opt-disable";
+    const cl_int status = clBuildProgram(program(), static_cast<cl_uint>(devices.size()), devices.data(),
+                                         options.c_str(), nullptr, nullptr);
     Compiled compiled{std::move(program), status == CL_SUCCESS, {}};
     if (compiled.built) return compiled;
-    if (status != CL_BUILD_PROGRAM_FAILURE) check(status, text("Building with the options $0", quote(options)));
+    if (status != CL_BUILD_PROGRAM_FAILURE)
+        check(status, text("Building with the options $0", quote(options)));
     for (cl_device_id device : devices) {
-        compiled.log += query_text(clGetProgramBuildInfo, compiled.program(), device, cl_uint{CL_PROGRAM_BUILD_LOG});
+        compiled.log +=
+            query_text(clGetProgramBuildInfo, compiled.program(), device, cl_uint{CL_PROGRAM_BUILD_LOG});
     }
     return compiled;
 }
 
-inline Compiled try_compile(cl_context context, const std::vector<cl_device_id>& devices, const std::string& source, const std::string& options) {
+inline Compiled try_compile(cl_context context, const std::vector<cl_device_id>& devices,
+                            const std::string& source, const std::string& options) {
     const char* letters = source.c_str();
     const std::size_t length = source.size();
     cl_int status = CL_SUCCESS;

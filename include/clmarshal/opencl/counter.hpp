@@ -18,18 +18,23 @@ public:
     /// The other half of the 32-bit range absorbs appends that are in flight when the stream fills.
     static constexpr std::size_t max_capacity = std::size_t{1} << 31U;
 
-    Counter(QueueRef queue, const DynamicStream& target) : context_(detail::context_of(queue)), capacity_(target.size()) {
+    Counter(QueueRef queue, const DynamicStream& target)
+        : context_(detail::context_of(queue)), capacity_(target.size()) {
         if (capacity_ > max_capacity) {
-            detail::fail("$0: a counter serves up to $1 records, and the stream has $2. Append to a slice.", target.layout().name, max_capacity, capacity_);
+            detail::fail("$0: a counter serves up to $1 records, and the stream has $2. Append to a slice.",
+                         target.layout().name, max_capacity, capacity_);
         }
         // The second copy is what reset() restores.
-        buffer_ = detail::copy_to_buffer(context_, std::vector<State>(2, {0, static_cast<cl_uint>(capacity_), 0, 0}));
+        buffer_ = detail::copy_to_buffer(context_,
+                                         std::vector<State>(2, {0, static_cast<cl_uint>(capacity_), 0, 0}));
     }
 
     /// Starts again from an empty stream. It does not wait.
     void reset(QueueRef queue) const {
         check_queue(queue);
-        detail::check(clEnqueueCopyBuffer(queue, buffer_(), buffer_(), sizeof(State), 0, sizeof(State), 0, nullptr, nullptr), "Resetting a counter");
+        detail::check(clEnqueueCopyBuffer(queue, buffer_(), buffer_(), sizeof(State), 0, sizeof(State), 0,
+                                          nullptr, nullptr),
+                      "Resetting a counter");
     }
 
     /// Waits for the queue.
@@ -52,7 +57,8 @@ private:
     };
 
     void check_queue(cl_command_queue queue) const {
-        if (detail::context_of(queue) != context_) detail::fail("The counter belongs to another OpenCL context than the queue.");
+        if (detail::context_of(queue) != context_)
+            detail::fail("The counter belongs to another OpenCL context than the queue.");
     }
 
     cl_context context_;

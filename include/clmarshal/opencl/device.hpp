@@ -32,7 +32,9 @@ T device_value(cl_device_id device, cl_device_info key) {
     return query<T>(clGetDeviceInfo, device, key);
 }
 
-inline bool is_gpu(cl_device_id device) { return (device_value<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0; }
+inline bool is_gpu(cl_device_id device) {
+    return (device_value<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
+}
 
 inline std::vector<cl_platform_id> platforms() {
     cl_uint count = 0;
@@ -42,7 +44,9 @@ inline std::vector<cl_platform_id> platforms() {
     return found;
 }
 
-inline std::string platform_name(cl_platform_id platform) { return query_text(clGetPlatformInfo, platform, cl_uint{CL_PLATFORM_NAME}); }
+inline std::string platform_name(cl_platform_id platform) {
+    return query_text(clGetPlatformInfo, platform, cl_uint{CL_PLATFORM_NAME});
+}
 
 inline std::string lower_case(std::string word) {
     for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
@@ -88,11 +92,14 @@ inline std::vector<cl::Device> find_devices(const std::string& name_part = {}) {
     for (cl_platform_id platform : platforms()) {
         platform_names.push_back(platform_name(platform));
         cl_uint count = 0;
-        if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) continue;
+        if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0)
+            continue;
         std::vector<cl_device_id> devices(count);
-        check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr), "Listing devices");
+        check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr),
+              "Listing devices");
         for (cl_device_id device : devices) {
-            const std::string label = text("$0: $1", platform_names.back(), query_text(clGetDeviceInfo, device, cl_uint{CL_DEVICE_NAME}));
+            const std::string label = text("$0: $1", platform_names.back(),
+                                           query_text(clGetDeviceInfo, device, cl_uint{CL_DEVICE_NAME}));
             const std::string alias = label.starts_with("Portable Computing Language") ? " pocl" : "";
             if (lower_case(label + alias).find(lower_case(name_part)) != std::string::npos) {
                 found.emplace_back(device, true);
@@ -102,15 +109,20 @@ inline std::vector<cl::Device> find_devices(const std::string& name_part = {}) {
         }
     }
     if (!found.empty()) return found;
-    if (!others.empty()) fail("No OpenCL device or platform has $0 in its name. There are:\n  $1", quote(name_part), join(others, "\n  "));
+    if (!others.empty())
+        fail("No OpenCL device or platform has $0 in its name. There are:\n  $1", quote(name_part),
+             join(others, "\n  "));
     fail("$0 Install your GPU's OpenCL driver, or PoCL to run on the CPU: sudo apt install pocl-opencl-icd",
-         platform_names.empty() ? "No OpenCL driver is installed." : text("The OpenCL platforms ($0) have no devices.", join(platform_names, ", ")));
+         platform_names.empty()
+             ? "No OpenCL driver is installed."
+             : text("The OpenCL platforms ($0) have no devices.", join(platform_names, ", ")));
 }
 
 /// The device that CLMARSHAL_DEVICE names in part; otherwise a GPU; otherwise any.
 inline cl::Device default_device() {
     const std::vector<cl::Device> devices = find_devices(detail::environment("CLMARSHAL_DEVICE"));
-    const auto gpu = std::find_if(devices.begin(), devices.end(), [](const cl::Device& device) { return detail::is_gpu(device()); });
+    const auto gpu = std::find_if(devices.begin(), devices.end(),
+                                  [](const cl::Device& device) { return detail::is_gpu(device()); });
     return gpu != devices.end() ? *gpu : devices.front();
 }
 
@@ -125,8 +137,9 @@ inline DeviceTraits common_traits(cl_context context) {
         common.gpu = common.gpu && next.gpu;
         common.gl_sharing = common.gl_sharing && next.gl_sharing;
         common.address_bits = std::min(common.address_bits, next.address_bits);
-        for (const auto limit : {&DeviceTraits::base_alignment, &DeviceTraits::max_allocation, &DeviceTraits::max_constant_buffer,
-                                 &DeviceTraits::max_parameters, &DeviceTraits::local_memory, &DeviceTraits::max_group}) {
+        for (const auto limit : {&DeviceTraits::base_alignment, &DeviceTraits::max_allocation,
+                                 &DeviceTraits::max_constant_buffer, &DeviceTraits::max_parameters,
+                                 &DeviceTraits::local_memory, &DeviceTraits::max_group}) {
             common.*limit = std::min(common.*limit, next.*limit);
         }
     }

@@ -8,12 +8,15 @@ namespace clmarshal {
 
 namespace detail {
 
-/// The records, and their bytes, that lie from `offset` in a buffer of `size` bytes: `count`, or all that fit.
-inline std::pair<std::size_t, std::size_t> fit_records(const Layout& layout, std::size_t size, std::size_t offset, std::optional<std::size_t> count) {
+/// The records, and their bytes, that lie from `offset` in a buffer of `size` bytes: `count`, or all that
+/// fit.
+inline std::pair<std::size_t, std::size_t> fit_records(const Layout& layout, std::size_t size,
+                                                       std::size_t offset, std::optional<std::size_t> count) {
     if (offset > size) fail("$0: byte $1 is outside a buffer of $2 bytes.", layout.name, offset, size);
     const std::size_t records = count.value_or(layout.records_in(size - offset));
     if (layout.bytes_for(records) > size - offset) {
-        fail("$0: $1 records need $2 bytes, but the buffer has $3 from byte $4.", layout.name, records, layout.bytes_for(records), size - offset, offset);
+        fail("$0: $1 records need $2 bytes, but the buffer has $3 from byte $4.", layout.name, records,
+             layout.bytes_for(records), size - offset, offset);
     }
     return {records, std::min(records * layout.stride, size - offset)};
 }
@@ -30,7 +33,8 @@ enum class MapMode : std::uint8_t {
 template <class T>
 class Mapped : public std::span<T> {
 public:
-    Mapped(QueueRef queue, BufferRef buffer, std::span<T> records) : std::span<T>(records), queue_(queue.retain()), buffer_(buffer.retain()) {}
+    Mapped(QueueRef queue, BufferRef buffer, std::span<T> records)
+        : std::span<T>(records), queue_(queue.retain()), buffer_(buffer.retain()) {}
     Mapped(const Mapped&) = delete;
     Mapped& operator=(const Mapped&) = delete;
     ~Mapped() {
@@ -46,24 +50,31 @@ private:
 class DynamicStream {
 public:
     /// `count` zeroed records.
-    DynamicStream(QueueRef queue, const Layout& layout, std::size_t count) : DynamicStream(detail::context_of(queue), layout) {
+    DynamicStream(QueueRef queue, const Layout& layout, std::size_t count)
+        : DynamicStream(detail::context_of(queue), layout) {
         allocate(count, layout.bytes_for(count) == 0 ? 0 : count * layout.stride);
         const cl_uint zero = 0;  // NVIDIA fills a longer pattern in one pass for each of its words
         if (bytes_ == 0) return;
-        detail::check(clEnqueueFillBuffer(queue, buffer_(), &zero, detail::alignment_after(sizeof(zero), bytes_), 0, bytes_, 0, nullptr, nullptr),
-                      detail::text("Allocating $0 bytes", bytes_));
+        detail::check(
+            clEnqueueFillBuffer(queue, buffer_(), &zero, detail::alignment_after(sizeof(zero), bytes_), 0,
+                                bytes_, 0, nullptr, nullptr),
+            detail::text("Allocating $0 bytes", bytes_));
     }
 
     /// A copy of `bytes`. The last record may end at its last field.
-    DynamicStream(QueueRef queue, const Layout& layout, std::span<const std::byte> bytes) : DynamicStream(detail::context_of(queue), layout) {
+    DynamicStream(QueueRef queue, const Layout& layout, std::span<const std::byte> bytes)
+        : DynamicStream(detail::context_of(queue), layout) {
         allocate(layout.whole_records_in(bytes.size()), bytes.size());
         uploader_->write(queue, buffer_(), 0, bytes);
     }
 
-    /// Records in an existing buffer, from any byte that suits the layout's alignment. Without `count`, all that fit.
-    static DynamicStream over(BufferRef buffer, const Layout& layout, std::size_t byte_offset = 0, std::optional<std::size_t> count = {}) {
+    /// Records in an existing buffer, from any byte that suits the layout's alignment. Without `count`, all
+    /// that fit.
+    static DynamicStream over(BufferRef buffer, const Layout& layout, std::size_t byte_offset = 0,
+                              std::optional<std::size_t> count = {}) {
         DynamicStream stream(memory_value<cl_context>(buffer, CL_MEM_CONTEXT), layout);
-        std::tie(stream.count_, stream.bytes_) = detail::fit_records(layout, memory_value<std::size_t>(buffer, CL_MEM_SIZE), byte_offset, count);
+        std::tie(stream.count_, stream.bytes_) =
+            detail::fit_records(layout, memory_value<std::size_t>(buffer, CL_MEM_SIZE), byte_offset, count);
         stream.attach(buffer.retain(), byte_offset);
         return stream;
     }
@@ -72,7 +83,8 @@ public:
     /// nothing. While the stream lives, touch the memory only through map().
     static DynamicStream borrow(ContextRef context, const Layout& layout, std::span<std::byte> memory) {
         DynamicStream stream(context, layout);
-        stream.allocate(layout.whole_records_in(memory.size()), memory.size(), memory.empty() ? nullptr : memory.data());
+        stream.allocate(layout.whole_records_in(memory.size()), memory.size(),
+                        memory.empty() ? nullptr : memory.data());
         return stream;
     }
 
@@ -84,8 +96,11 @@ public:
     /// The buffer, for a stream that starts at its first byte. Any other throws, so that no offset is lost.
     const cl::Buffer& buffer() const {
         if (offset_ != 0) {
-            detail::fail("$0: this stream starts at byte $1 of its buffer, and a plain buffer argument would lose that. "
-                         "Bind it with clmarshal::with_offset(), and find it in the kernel with $0_at().", layout_->name, offset_);
+            detail::fail(
+                "$0: this stream starts at byte $1 of its buffer, and a plain buffer argument would lose "
+                "that. "
+                "Bind it with clmarshal::with_offset(), and find it in the kernel with $0_at().",
+                layout_->name, offset_);
         }
         return buffer_;
     }
@@ -96,7 +111,8 @@ public:
     DynamicStream slice(std::size_t first, std::size_t count) const {
         check_range(first, count);
         DynamicStream part = *this;
-        const std::size_t skipped = std::min(first * layout_->stride, count == 0 ? bytes_ / layout_->stride * layout_->stride : bytes_);
+        const std::size_t skipped = std::min(
+            first * layout_->stride, count == 0 ? bytes_ / layout_->stride * layout_->stride : bytes_);
         part.count_ = count;
         part.bytes_ = std::min(count * layout_->stride, bytes_ - skipped);
         part.offset_ += skipped;
@@ -122,20 +138,27 @@ public:
         uploader_->write(queue, buffer_(), part.offset_, bytes.first(std::min(bytes.size(), part.bytes_)));
     }
 
-    Mapped<std::byte> map_bytes(QueueRef queue, MapMode mode = MapMode::read_write) const { return map_as<std::byte>(queue, mode); }
+    Mapped<std::byte> map_bytes(QueueRef queue, MapMode mode = MapMode::read_write) const {
+        return map_as<std::byte>(queue, mode);
+    }
 
-    /// Throws unless this stream holds `expected` records, well enough aligned, in `context`. `fingerprint` is
-    /// fingerprint_of(expected), which callers keep so that a launch compares one number.
-    void require(cl_context context, const Layout& expected, std::uint64_t fingerprint, std::string_view role) const {
-        if (context != context_) detail::fail("$0 ($1) belongs to another OpenCL context.", role, layout_->name);
+    /// Throws unless this stream holds `expected` records, well enough aligned, in `context`. `fingerprint`
+    /// is fingerprint_of(expected), which callers keep so that a launch compares one number.
+    void require(cl_context context, const Layout& expected, std::uint64_t fingerprint,
+                 std::string_view role) const {
+        if (context != context_)
+            detail::fail("$0 ($1) belongs to another OpenCL context.", role, layout_->name);
         if (fingerprint != fingerprint_) {
-            detail::fail("$0 holds $1 records of $2 bytes, where $3 records of $4 bytes are needed$5.", role, layout_->name, layout_->stride,
-                         expected.name, expected.stride, layout_->name == expected.name ? ": the two layouts differ" : "");
+            detail::fail("$0 holds $1 records of $2 bytes, where $3 records of $4 bytes are needed$5.", role,
+                         layout_->name, layout_->stride, expected.name, expected.stride,
+                         layout_->name == expected.name ? ": the two layouts differ" : "");
         }
         require_alignment(expected.alignment);
     }
 
-    static std::uint64_t fingerprint_of(const Layout& layout) { return detail::hash(detail::signature(layout)); }
+    static std::uint64_t fingerprint_of(const Layout& layout) {
+        return detail::hash(detail::signature(layout));
+    }
 
     /// Where the records lie, for finding overlaps. Streams with equal `memory` compare by `address`.
     struct Place {
@@ -150,17 +173,23 @@ protected:
     template <class T>
     Mapped<T> map_as(QueueRef queue, MapMode mode) const {
         check_queue(queue);
-        if (bytes_ % sizeof(T) != 0) detail::fail("$0: the last record ends at its last field, so it cannot be mapped whole. Use map_bytes().", layout_->name);
+        if (bytes_ % sizeof(T) != 0)
+            detail::fail(
+                "$0: the last record ends at its last field, so it cannot be mapped whole. Use map_bytes().",
+                layout_->name);
         if (bytes_ == 0) return {queue, buffer_, {}};
-        constexpr std::array<cl_map_flags, 3> flags{CL_MAP_READ, CL_MAP_READ | CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION};
+        constexpr std::array<cl_map_flags, 3> flags{CL_MAP_READ, CL_MAP_READ | CL_MAP_WRITE,
+                                                    CL_MAP_WRITE_INVALIDATE_REGION};
         cl_int status = CL_SUCCESS;
-        void* memory = clEnqueueMapBuffer(queue, buffer_(), CL_TRUE, flags[static_cast<std::size_t>(mode)], offset_, bytes_, 0, nullptr, nullptr, &status);
+        void* memory = clEnqueueMapBuffer(queue, buffer_(), CL_TRUE, flags[static_cast<std::size_t>(mode)],
+                                          offset_, bytes_, 0, nullptr, nullptr, &status);
         detail::check(status, "Mapping a stream");
         return {queue, buffer_, {static_cast<T*>(memory), bytes_ / sizeof(T)}};
     }
 
 private:
-    DynamicStream(cl_context context, const Layout& layout) : context_(context), uploader_(detail::Uploader::of(context)) {
+    DynamicStream(cl_context context, const Layout& layout)
+        : context_(context), uploader_(detail::Uploader::of(context)) {
         validate(layout);
         layout_ = std::make_shared<const Layout>(layout);
         fingerprint_ = fingerprint_of(layout);
@@ -175,44 +204,57 @@ private:
         const DeviceTraits& traits = uploader_->traits();
         const std::size_t most = std::min(traits.max_allocation, detail::low_bits(traits.address_bits));
         if (bytes > most) {
-            detail::fail("$0: $1 records take $2 bytes, and $3 allocates at most $4 at once. Transform and Filter take "
-                         "host spans of any length.", layout_->name, count, bytes, detail::quote(traits.name), most);
+            detail::fail(
+                "$0: $1 records take $2 bytes, and $3 allocates at most $4 at once. Transform and Filter "
+                "take "
+                "host spans of any length.",
+                layout_->name, count, bytes, detail::quote(traits.name), most);
         }
         count_ = count;
         bytes_ = bytes;
         // OpenCL has no empty buffers.
-        attach(detail::make_buffer(context_, std::max<std::size_t>(bytes, 1), host != nullptr ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE, host), 0);
+        attach(detail::make_buffer(context_, std::max<std::size_t>(bytes, 1),
+                                   host != nullptr ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE, host),
+               0);
     }
 
     void attach(cl::Buffer buffer, std::size_t offset) {
         buffer_ = std::move(buffer);
         offset_ = offset;
         auto* parent = memory_value<cl_mem>(buffer_(), CL_MEM_ASSOCIATED_MEMOBJECT);
-        place_ = {parent != nullptr ? parent : buffer_(), memory_value<std::size_t>(buffer_(), CL_MEM_OFFSET) + offset,
+        place_ = {parent != nullptr ? parent : buffer_(),
+                  memory_value<std::size_t>(buffer_(), CL_MEM_OFFSET) + offset,
                   memory_value<cl_mem_flags>(buffer_(), CL_MEM_FLAGS)};
         if ((memory_value<cl_mem_flags>(place_.memory, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0) {
-            place_.address += reinterpret_cast<std::uintptr_t>(memory_value<void*>(place_.memory, CL_MEM_HOST_PTR));
+            place_.address +=
+                reinterpret_cast<std::uintptr_t>(memory_value<void*>(place_.memory, CL_MEM_HOST_PTR));
             place_.memory = nullptr;
         }
         require_alignment(layout_->alignment);
     }
 
     void require_alignment(std::size_t alignment) const {
-        const std::size_t actual = std::min(detail::alignment_after(alignment, place_.address), detail::alignment_after(alignment, offset_));
+        const std::size_t actual = std::min(detail::alignment_after(alignment, place_.address),
+                                            detail::alignment_after(alignment, offset_));
         if (actual < alignment) {
-            detail::fail("$0 is aligned to $1 bytes, but these records, at byte $2 of their buffer, only to $3. Move them, or "
-                         "use a Layout whose alignment is $3.", layout_->name, alignment, offset_, actual);
+            detail::fail(
+                "$0 is aligned to $1 bytes, but these records, at byte $2 of their buffer, only to $3. Move "
+                "them, or "
+                "use a Layout whose alignment is $3.",
+                layout_->name, alignment, offset_, actual);
         }
     }
 
     void check_range(std::size_t first, std::size_t count) const {
         if (first > count_ || count > count_ - first) {
-            detail::fail("$0: $1 records from record $2 do not fit in a stream of $3.", layout_->name, count, first, count_);
+            detail::fail("$0: $1 records from record $2 do not fit in a stream of $3.", layout_->name, count,
+                         first, count_);
         }
     }
 
     void check_queue(cl_command_queue queue) const {
-        if (detail::context_of(queue) != context_) detail::fail("$0: the stream belongs to another OpenCL context than the queue.", layout_->name);
+        if (detail::context_of(queue) != context_)
+            detail::fail("$0: the stream belongs to another OpenCL context than the queue.", layout_->name);
     }
 
     DynamicStream transfer_range(cl_command_queue queue, std::size_t bytes, std::size_t first) const {
@@ -236,7 +278,8 @@ template <class T>
 class Stream : public DynamicStream {
 public:
     Stream(QueueRef queue, std::size_t count) : DynamicStream(queue, layout_of<T>(), count) {}
-    Stream(QueueRef queue, std::span<const T> records) : DynamicStream(queue, layout_of<T>(), std::as_bytes(records)) {}
+    Stream(QueueRef queue, std::span<const T> records)
+        : DynamicStream(queue, layout_of<T>(), std::as_bytes(records)) {}
     Stream(QueueRef queue, std::initializer_list<T> records) : Stream(queue, std::span<const T>(records)) {}
 
     static Stream over(BufferRef buffer, std::size_t byte_offset = 0, std::optional<std::size_t> count = {}) {
@@ -245,16 +288,24 @@ public:
     static Stream borrow(ContextRef context, std::span<T> memory) {
         return Stream(DynamicStream::borrow(context, layout_of<T>(), std::as_writable_bytes(memory)));
     }
-    Stream slice(std::size_t first, std::size_t count) const { return Stream(DynamicStream::slice(first, count)); }
+    Stream slice(std::size_t first, std::size_t count) const {
+        return Stream(DynamicStream::slice(first, count));
+    }
 
     std::vector<T> read(QueueRef queue) const {
         std::vector<T> records = detail::blank_records<T>(size());
         read(queue, records);
         return records;
     }
-    std::vector<T> read(QueueRef queue, std::size_t first, std::size_t count) const { return slice(first, count).read(queue); }
-    void read(QueueRef queue, std::span<T> into, std::size_t first = 0) const { read_bytes(queue, std::as_writable_bytes(into), first); }
-    void write(QueueRef queue, std::span<const T> records, std::size_t first = 0) const { write_bytes(queue, std::as_bytes(records), first); }
+    std::vector<T> read(QueueRef queue, std::size_t first, std::size_t count) const {
+        return slice(first, count).read(queue);
+    }
+    void read(QueueRef queue, std::span<T> into, std::size_t first = 0) const {
+        read_bytes(queue, std::as_writable_bytes(into), first);
+    }
+    void write(QueueRef queue, std::span<const T> records, std::size_t first = 0) const {
+        write_bytes(queue, std::as_bytes(records), first);
+    }
     Mapped<T> map(QueueRef queue, MapMode mode = MapMode::read_write) const { return map_as<T>(queue, mode); }
 
 private:

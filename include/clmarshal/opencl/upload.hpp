@@ -41,10 +41,13 @@ public:
     void write(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::span<const std::byte> bytes) {
         if (bytes.empty()) return;
         // Pinning takes milliseconds, which only a long upload or a later one pays back.
-        if (prefers_staging(traits_) && bytes.size() >= 4 * chunk && (bytes_seen_ += bytes.size()) >= 64 * chunk) {
+        if (prefers_staging(traits_) && bytes.size() >= 4 * chunk &&
+            (bytes_seen_ += bytes.size()) >= 64 * chunk) {
             write_through_pinned(queue, buffer, offset, bytes);
         } else {
-            check(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr, nullptr), "Writing a buffer");
+            check(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr,
+                                       nullptr),
+                  "Writing a buffer");
         }
     }
 
@@ -57,11 +60,13 @@ private:
         queue_ = make_queue(context_(), devices_of(context_()).front());
         pinned_ = make_buffer(context_(), bytes, CL_MEM_ALLOC_HOST_PTR);
         cl_int status = CL_SUCCESS;
-        pinned_memory_ = static_cast<std::byte*>(clEnqueueMapBuffer(queue_(), pinned_(), CL_TRUE, CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &status));
+        pinned_memory_ = static_cast<std::byte*>(clEnqueueMapBuffer(
+            queue_(), pinned_(), CL_TRUE, CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &status));
         check(status, "Pinning host memory");
     }
 
-    void write_through_pinned(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::span<const std::byte> bytes) {
+    void write_through_pinned(cl_command_queue queue, cl_mem buffer, std::size_t offset,
+                              std::span<const std::byte> bytes) {
         const std::lock_guard lock(mutex_);
         if (pinned_memory_ == nullptr) pin();
         std::atomic<std::size_t> next = 0;
@@ -76,19 +81,22 @@ private:
                 note(clWaitForEvents(1, &event));
                 clReleaseEvent(std::exchange(event, nullptr));
             };
-            for (std::size_t turn = 0, at = 0; (at = next.fetch_add(chunk)) < bytes.size(); turn = (turn + 1) % slots_per_thread) {
+            for (std::size_t turn = 0, at = 0; (at = next.fetch_add(chunk)) < bytes.size();
+                 turn = (turn + 1) % slots_per_thread) {
                 const std::size_t size = std::min(chunk, bytes.size() - at);
                 std::byte* slot = pinned_memory_ + (thread * slots_per_thread + turn) * chunk;
                 settle(sent[turn]);
                 std::memcpy(slot, &bytes[at], size);
-                note(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset + at, size, slot, 0, nullptr, &sent[turn]));
+                note(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset + at, size, slot, 0, nullptr,
+                                          &sent[turn]));
                 note(clFlush(queue));
             }
             for (cl_event& event : sent) settle(event);
         };
         {
             std::vector<std::jthread> helpers;
-            for (std::size_t t = 1; t < std::min(threads_, bytes.size() / chunk / 2); ++t) helpers.emplace_back(send, t);
+            for (std::size_t t = 1; t < std::min(threads_, bytes.size() / chunk / 2); ++t)
+                helpers.emplace_back(send, t);
             send(0);
         }
         check(failure, "Writing a buffer");

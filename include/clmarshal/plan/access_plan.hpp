@@ -20,7 +20,7 @@ struct Word {
     unsigned bytes = 4;
     unsigned lane = 0;
     unsigned lanes = 1;
-    std::uint32_t mask = 0;           ///< the bits that belong to fields
+    std::uint32_t mask = 0;             ///< the bits that belong to fields
     std::vector<std::size_t> slices{};  ///< into Block::slices
 };
 
@@ -93,7 +93,8 @@ private:
         return values;
     }
 
-    void add(Block& block, const Field& field, std::size_t dimension, const std::string& value, std::size_t offset) const {
+    void add(Block& block, const Field& field, std::size_t dimension, const std::string& value,
+             std::size_t offset) const {
         if (!holds_values(field)) return;
         if (dimension < field.dimensions.size()) {
             add_array(block, field, dimension, value, offset);
@@ -106,16 +107,19 @@ private:
         }
     }
 
-    void add_array(Block& block, const Field& field, std::size_t dimension, const std::string& value, std::size_t offset) const {
+    void add_array(Block& block, const Field& field, std::size_t dimension, const std::string& value,
+                   std::size_t offset) const {
         const auto [count, stride] = field.dimensions[dimension];
         const std::size_t element_values = values_in(field, dimension + 1);
         std::size_t looped = 0;
         if (count > 1 && count * element_values > most_unrolled) {
             // Small elements go several to an iteration, so that they still fill whole words.
-            std::size_t group = std::min<std::size_t>(block.alignment, 4) / alignment_after(std::min<std::size_t>(block.alignment, 4), stride);
+            std::size_t group = std::min<std::size_t>(block.alignment, 4) /
+                                alignment_after(std::min<std::size_t>(block.alignment, 4), stride);
             if (rules_.whole_words) group = 4 / alignment_after(4, stride);
             if (group * element_values > most_unrolled) group = 1;
-            Block loop{alignment_after(block.alignment, group * stride), block.depth + 1, count / group, group * stride};
+            Block loop{alignment_after(block.alignment, group * stride), block.depth + 1, count / group,
+                       group * stride};
             const std::string index = loop_index(loop.depth);
             for (std::size_t k = 0; k < group; ++k) {
                 const std::string subscript = group == 1 ? index : text("$0 * $1 + $2", group, index, k);
@@ -135,15 +139,19 @@ private:
         if (rules_.whole_words) {
             // From an aligned address these are the words of memory. Otherwise the printer shifts them.
             if (block.alignment >= 4) begin -= begin % 4;
-            if (!block.words.empty() && block.alignment >= 4 && block.words.back().offset == begin) begin += 4;
+            if (!block.words.empty() && block.alignment >= 4 && block.words.back().offset == begin)
+                begin += 4;
             for (; begin < end; begin += 4) block.words.push_back({begin});
             return;
         }
         while (begin < end) {
-            const std::size_t width = std::min(alignment_after(std::min(block.alignment, rules_.widest), begin), std::bit_floor(end - begin));
+            const std::size_t width =
+                std::min(alignment_after(std::min(block.alignment, rules_.widest), begin),
+                         std::bit_floor(end - begin));
             const auto lanes = static_cast<unsigned>(divide_up(width, 4));
             for (unsigned lane = 0; lane < lanes; ++lane) {
-                block.words.push_back({begin + std::size_t{4} * lane, static_cast<unsigned>(width) / lanes, lane, lanes});
+                block.words.push_back(
+                    {begin + std::size_t{4} * lane, static_cast<unsigned>(width) / lanes, lane, lanes});
             }
             begin += width;
         }
@@ -151,7 +159,7 @@ private:
 
     void connect(Block& block) const {
         std::map<std::size_t, std::size_t> ranges;
-        for (const Leaf& leaf : block.leaves) ranges[leaf.offset] = leaf.offset + leaf.format->size;
+        for (const Leaf& leaf : block.leaves) ranges.insert({leaf.offset, leaf.offset + leaf.format->size});
         for (auto range = ranges.begin(); range != ranges.end();) {
             const std::size_t begin = range->first;
             std::size_t end = begin;
@@ -162,15 +170,17 @@ private:
             const std::vector<Channel>& channels = block.leaves[l].format->channels;
             for (unsigned c = 0; c < channels.size(); ++c) {
                 for (unsigned done = 0; done < channels[c].bits; done += 32) {
-                    add_part(block, {l, c, done != 0, 8 * block.leaves[l].offset + channels[c].offset + done, std::min(channels[c].bits, 32U)});
+                    add_part(block, {l, c, done != 0, 8 * block.leaves[l].offset + channels[c].offset + done,
+                                     std::min(channels[c].bits, 32U)});
                 }
             }
         }
     }
 
     static void add_part(Block& block, Part part) {
-        const auto after = std::partition_point(block.words.begin(), block.words.end(),
-                                                [&](const Word& word) { return 8 * word.offset <= part.first_bit; });
+        const auto after =
+            std::partition_point(block.words.begin(), block.words.end(),
+                                 [&](const Word& word) { return 8 * word.offset <= part.first_bit; });
         auto w = static_cast<std::size_t>(after - block.words.begin()) - 1;
         for (unsigned done = 0; done < part.bits; ++w) {
             Word& word = block.words[w];

@@ -7,7 +7,8 @@
 namespace clmarshal::detail {
 
 /// Opens a guard that admits the text once, and refuses a different definition under the same name.
-inline void open_guard(Writer& out, std::string_view kind, const std::string& name, std::uint64_t content_hash) {
+inline void open_guard(Writer& out, std::string_view kind, const std::string& name,
+                       std::uint64_t content_hash) {
     // GLSL's preprocessor has only 32-bit signed integers.
     const std::string value = hex(content_hash >> 33U, 8);
     const std::string macro = without_glsl_marks(text("CLMARSHAL_$0_$1", kind, name));
@@ -20,7 +21,8 @@ inline void open_guard(Writer& out, std::string_view kind, const std::string& na
 }
 
 /// Declares the structs that hold `named`'s decoded values, the innermost first.
-inline void print_structs(Writer& out, const Dialect& dialect, const Layout& named, std::set<std::string>& printed) {
+inline void print_structs(Writer& out, const Dialect& dialect, const Layout& named,
+                          std::set<std::string>& printed) {
     if (named.bare || !holds_values(named) || !printed.insert(named.name).second) return;
     std::vector<std::string> declarations;
     for (const Field& field : named.fields) {
@@ -41,7 +43,10 @@ inline void check_struct_names(const Layout& layout, std::map<std::string, std::
     const std::string shape = signature(layout, false);
     const auto [known, added] = seen.emplace(layout.name, shape);
     if (known->second != shape) {
-        fail("Two different types are both named $0. Give one another device name with CLMARSHAL_NAME, or change Layout::name.", layout.name);
+        fail(
+            "Two different types are both named $0. Give one another device name with CLMARSHAL_NAME, or "
+            "change Layout::name.",
+            layout.name);
     }
     for (const Field& field : layout.fields) {
         if (added && field.record) check_struct_names(*field.record, seen);
@@ -60,7 +65,8 @@ inline std::vector<Layout> distinct_layouts(const std::vector<Layout>& layouts) 
         if (added) {
             distinct.push_back(layout);
         } else if (known->second != layout_hash(layout)) {
-            fail("Two layouts named $0 differ in offsets, stride or alignment. Give one another name.", layout.name);
+            fail("Two layouts named $0 differ in offsets, stride or alignment. Give one another name.",
+                 layout.name);
         }
     }
     return distinct;

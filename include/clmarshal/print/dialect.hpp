@@ -8,13 +8,16 @@ namespace clmarshal::detail {
 
 class Dialect {
 public:
-    explicit Dialect(Language language, bool native_half = false) : glsl_(language == Language::glsl), native_half_(native_half) {}
+    explicit Dialect(Language language, bool native_half = false)
+        : glsl_(language == Language::glsl), native_half_(native_half) {}
 
     Language language() const { return glsl_ ? Language::glsl : Language::opencl; }
 
     std::string type(Scalar scalar, std::size_t components = 1) const {
-        constexpr std::array opencl{"uchar", "char", "ushort", "short", "uint", "int", "ulong", "long", "float", "double", "bool"};
-        constexpr std::array glsl{"uint", "int", "uint", "int", "uint", "int", "uvec2", "uvec2", "float", "double", "bool"};
+        constexpr std::array opencl{"uchar", "char", "ushort", "short",  "uint", "int",
+                                    "ulong", "long", "float",  "double", "bool"};
+        constexpr std::array glsl{"uint",  "int",   "uint",  "int",    "uint", "int",
+                                  "uvec2", "uvec2", "float", "double", "bool"};
         const std::string name = (glsl_ ? glsl : opencl)[static_cast<std::size_t>(scalar)];
         if (components == 1) return name;
         if (!glsl_) return text("$0$1", name, components);
@@ -34,20 +37,27 @@ public:
     std::string type(const Field& field) const {
         if (field.record) return field.record->name;
         if (!is_matrix(field)) return type(field.format);
-        const char* prefix = is_native_half(field.format) ? "f16" : field.format->scalar == Scalar::f64 ? "d" : "";
+        const char* prefix = is_native_half(field.format)          ? "f16"
+                             : field.format->scalar == Scalar::f64 ? "d"
+                                                                   : "";
         return text("$0mat$1x$2", prefix, field.dimensions.back().count, field.format->components);
     }
 
     /// `float3 name[4]`.
     std::string declaration(const Field& field) const {
         std::string out = text("$0 $1", type(field), field.name);
-        for (std::size_t d = 0; d + (is_matrix(field) ? 1 : 0) < field.dimensions.size(); ++d) out += text("[$0]", field.dimensions[d].count);
+        for (std::size_t d = 0; d + (is_matrix(field) ? 1 : 0) < field.dimensions.size(); ++d)
+            out += text("[$0]", field.dimensions[d].count);
         return out;
     }
 
     /// Opens a conversion or a constructor.
-    std::string make(const std::string& type_name) const { return glsl_ ? type_name + "(" : "(" + type_name + ")("; }
-    std::string cast(Scalar scalar, const std::string& value) const { return make(type(scalar)) + value + ")"; }
+    std::string make(const std::string& type_name) const {
+        return glsl_ ? type_name + "(" : "(" + type_name + ")(";
+    }
+    std::string cast(Scalar scalar, const std::string& value) const {
+        return make(type(scalar)) + value + ")";
+    }
 
     std::string component(Format format, const std::string& value, unsigned c) const {
         if (format->components == 1) return value;
@@ -79,7 +89,8 @@ public:
         }
         if (is_native_half(format)) return text("unpackFloat2x16($0).x", code);
         if (is_half(format)) return text("cm_from_half($0)", code);
-        if (format->encoding == Encoding::sint && bits < 32 && (glsl_ || !format->plain())) return text("cm_signed($0, $1)", code, bits);
+        if (format->encoding == Encoding::sint && bits < 32 && (glsl_ || !format->plain()))
+            return text("cm_signed($0, $1)", code, bits);
         return from_bits(format, code, high);
     }
 
@@ -87,7 +98,8 @@ public:
     std::string encode(const Leaf& leaf, const Part& part) const {
         const Format format = leaf.format;
         if (format->encoding == Encoding::octahedral) {
-            return text("cm_to_octahedral($0($1), $2).$3", glsl_ ? "floatBitsToUint" : "as_uint3", leaf.value, part.bits, part.channel == 0 ? "x" : "y");
+            return text("cm_to_octahedral($0($1), $2).$3", glsl_ ? "floatBitsToUint" : "as_uint3", leaf.value,
+                        part.bits, part.channel == 0 ? "x" : "y");
         }
         const std::string value = component(format, leaf.value, part.channel);
         const std::string bits = to_bits(format, value, part.high);
@@ -99,8 +111,10 @@ public:
             case Encoding::sscaled: return text("cm_to_sscaled($0, $1)", bits, part.bits);
             case Encoding::fixed: return text("cm_to_fixed($0)", bits);
             case Encoding::fscaled: return to_bits(Scalar::f64, cast(Scalar::f64, value), part.high);
-            case Encoding::uint: return format->plain() ? bits : text("cm_clamp_unsigned($0, $1)", value, part.bits);
-            case Encoding::sint: return format->plain() ? bits : text("cm_clamp_signed($0, $1)", value, part.bits);
+            case Encoding::uint:
+                return format->plain() ? bits : text("cm_clamp_unsigned($0, $1)", value, part.bits);
+            case Encoding::sint:
+                return format->plain() ? bits : text("cm_clamp_signed($0, $1)", value, part.bits);
             default: break;
         }
         if (is_native_half(format)) return text("packFloat2x16(f16vec2($0, 0))", value);
@@ -110,22 +124,27 @@ public:
     /// Whether encode() can set bits above the part's width.
     bool encodes_extra_bits(Format format) const {
         const Encoding how = format->encoding;
-        return how == Encoding::sint || how == Encoding::snorm || how == Encoding::sscaled || how == Encoding::octahedral ||
-               (glsl_ && how == Encoding::uint);
+        return how == Encoding::sint || how == Encoding::snorm || how == Encoding::sscaled ||
+               how == Encoding::octahedral || (glsl_ && how == Encoding::uint);
     }
 
     /// Whether accessors for the format call into codec.cl or codec.glsl.
     bool needs_codec(Format format) const {
         const Encoding how = format->encoding;
         if (how == Encoding::ieee) return is_half(format);
-        if (how == Encoding::uint || how == Encoding::sint) return !format->plain() || (glsl_ && how == Encoding::sint && format->alignment < 4);
+        if (how == Encoding::uint || how == Encoding::sint)
+            return !format->plain() || (glsl_ && how == Encoding::sint && format->alignment < 4);
         return how != Encoding::boolean && how != Encoding::counter && how != Encoding::fscaled;
     }
 
 private:
-    static bool is_half(Format format) { return format->encoding == Encoding::ieee && format->alignment == 2; }
+    static bool is_half(Format format) {
+        return format->encoding == Encoding::ieee && format->alignment == 2;
+    }
     bool is_native_half(Format format) const { return native_half_ && is_half(format); }
-    bool is_word_pair(Scalar scalar) const { return glsl_ && (scalar == Scalar::u64 || scalar == Scalar::i64); }
+    bool is_word_pair(Scalar scalar) const {
+        return glsl_ && (scalar == Scalar::u64 || scalar == Scalar::i64);
+    }
 
     std::string from_bits(Scalar scalar, const std::string& low, const std::string& high) const {
         if (scalar == Scalar::boolean) return text("($0) != 0u", low);

@@ -12,36 +12,51 @@ namespace detail {
 inline void check_glsl_prefix(const std::string& name, std::string_view what) {
     check_name(name, what);
     if (without_glsl_marks(name + '_') != name + '_' || name.starts_with("cm_")) {
-        fail("$0 $1 cannot lead names: those with gl_ or cm_ in front, or with two underscores together, are reserved.", what, quote(name));
+        fail(
+            "$0 $1 cannot lead names: those with gl_ or cm_ in front, or with two underscores together, are "
+            "reserved.",
+            what, quote(name));
     }
 }
 
 class GlslPrinter {
 public:
     GlslPrinter(const Layout& layout, const GlslOptions& options)
-        : layout_(layout), options_(options), needs_(GlslNeeds::of(layout, options)), dialect_(Language::glsl, needs_.float16),
-          named_(with_device_names(layout, Language::glsl)), name_(options.buffer), alignment_(alignment_after(4, layout.stride)) {}
+        : layout_(layout),
+          options_(options),
+          needs_(GlslNeeds::of(layout, options)),
+          dialect_(Language::glsl, needs_.float16),
+          named_(with_device_names(layout, Language::glsl)),
+          name_(options.buffer),
+          alignment_(alignment_after(4, layout.stride)) {}
 
     std::string extensions() const {
         std::string lines;
-        if (needs_.unit < 4) lines += text("#extension GL_EXT_shader_$0bit_storage : require\n", 8 * needs_.unit);
+        if (needs_.unit < 4)
+            lines += text("#extension GL_EXT_shader_$0bit_storage : require\n", 8 * needs_.unit);
         if (needs_.float16) lines += "#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require\n";
         return lines;
     }
 
-    bool needs_codec() const { return first_field(layout_, [&](Format format) { return dialect_.needs_codec(format); }).has_value(); }
+    bool needs_codec() const {
+        return first_field(layout_, [&](Format format) { return dialect_.needs_codec(format); }).has_value();
+    }
 
     std::string print() {
         if (holds_values(layout_)) print_record_accessors();
         if (!layout_.bare) {
-            for (const Accessor& accessor : accessors(layout_, named_, Language::glsl)) print_field_accessors(accessor);
+            for (const Accessor& accessor : accessors(layout_, named_, Language::glsl))
+                print_field_accessors(accessor);
         }
         Writer head;
         std::set<std::string> printed;
         print_structs(head, dialect_, named_, printed);
-        head.line("// $0: $1 records, $2 bytes apart. Layout hash $3.", name_, layout_.name, layout_.stride, hex(layout_hash(layout_), 16));
-        head.line("layout(std430, $0binding = $1) $2buffer $3_block { $4 $3_words[]; };", options_.set ? text("set = $0, ", *options_.set) : "",
-                  options_.binding, options_.read_only ? "readonly " : "", name_, needs_.unit == 4 ? "uint" : text("uint$0_t", 8 * needs_.unit));
+        head.line("// $0: $1 records, $2 bytes apart. Layout hash $3.", name_, layout_.name, layout_.stride,
+                  hex(layout_hash(layout_), 16));
+        head.line("layout(std430, $0binding = $1) $2buffer $3_block { $4 $3_words[]; };",
+                  options_.set ? text("set = $0, ", *options_.set) : "", options_.binding,
+                  options_.read_only ? "readonly " : "", name_,
+                  needs_.unit == 4 ? "uint" : text("uint$0_t", 8 * needs_.unit));
         head.blank();
         return head.source() + helpers() + out_.source();
     }
@@ -57,10 +72,12 @@ uint $0_take(uint cm_at, uint cm_bytes) {
     return cm_skip + cm_bytes > 4u ? cm_low | $0_words[cm_at / 4u + 1u] << (32u - 8u * cm_skip) : cm_low;
 }
 
-)", name_);
+)",
+                           name_);
         }
         if (shares_words_) {
-            source += text(R"(// Writes the bits in cm_mask. Other invocations may be writing the rest of the word.
+            source +=
+                text(R"(// Writes the bits in cm_mask. Other invocations may be writing the rest of the word.
 void $0_put(uint cm_word, uint cm_bits, uint cm_mask) {
     if (cm_mask == 0xFFFFFFFFu) {
         $0_words[cm_word] = cm_bits;
@@ -70,16 +87,19 @@ void $0_put(uint cm_word, uint cm_bits, uint cm_mask) {
     }
 }
 
-)", name_);
+)",
+                     name_);
         }
         if (writes_anywhere_) {
-            source += text(R"(// Writes the word that holds cm_at. It gets the start of cm_bits.y, and the end of cm_bits.x before that.
+            source += text(
+                R"(// Writes the word that holds cm_at. It gets the start of cm_bits.y, and the end of cm_bits.x before that.
 void $0_splice(uint cm_at, uvec2 cm_bits, uvec2 cm_masks) {
     uint cm_up = 8u * (cm_at % 4u), cm_down = 31u - cm_up;
     $0_put(cm_at / 4u, cm_bits.y << cm_up | cm_bits.x >> 1 >> cm_down, cm_masks.y << cm_up | cm_masks.x >> 1 >> cm_down);
 }
 
-)", name_);
+)",
+                name_);
         }
         return source;
     }
@@ -97,7 +117,10 @@ void $0_splice(uint cm_at, uvec2 cm_bits, uvec2 cm_masks) {
         const std::size_t count = glsl_group_size(layout_);
         Field group = record.field;
         group.dimensions = {{count, layout_.stride}};
-        out_.line("// Stores records $0 * cm_g onward, $0 at once. They fill whole words, so only padding calls for atomics.", count);
+        out_.line(
+            "// Stores records $0 * cm_g onward, $0 at once. They fill whole words, so only padding calls "
+            "for atomics.",
+            count);
         out_.open("void $0_store_group(uint cm_g, $1 cm_v[$2])", name_, dialect_.type(record.field), count);
         out_.line("uint cm_at = cm_g * $0u;", count * layout_.stride);
         print_writes(plan(group, 4));
@@ -121,7 +144,8 @@ void $0_splice(uint cm_at, uvec2 cm_bits, uvec2 cm_masks) {
         }
     }
 
-    void open_function(const std::string& result, const std::string& suffix, const Target& target, const std::string& last_parameter) {
+    void open_function(const std::string& result, const std::string& suffix, const Target& target,
+                       const std::string& last_parameter) {
         out_.open("$0 $1$2(uint cm_i$3$4)", result, name_, suffix, target.index_parameters(), last_parameter);
         out_.line("uint cm_at = cm_i * $0u$1;", layout_.stride, target.index_offset());
     }
@@ -131,24 +155,30 @@ void $0_splice(uint cm_at, uvec2 cm_bits, uvec2 cm_masks) {
         out_.blank();
     }
 
-    /// Whether the block's words are those of memory, and not shifted against them by an amount known only at run time.
+    /// Whether the block's words are those of memory, and not shifted against them by an amount known only at
+    /// run time.
     bool in_place(const Block& block) const { return block.alignment >= needs_.unit; }
 
     std::string element(const Block& block, const Word& word) const {
-        return text("$0$1 + $2u", address_of(block), needs_.unit == 1 ? "" : text(" / $0u", needs_.unit), word.offset / needs_.unit);
+        return text("$0$1 + $2u", address_of(block), needs_.unit == 1 ? "" : text(" / $0u", needs_.unit),
+                    word.offset / needs_.unit);
     }
 
     void print_reader(const Target& target, const std::string& suffix) {
         const std::string type = dialect_.type(target.field);
         open_function(type, suffix, target, "");
         out_.line("$0 cm_v;", type);
-        print_block(out_, plan(target.field, target.alignment(alignment_)), "uint", "", [&](const Block& block) {
-            print_reads(out_, dialect_, block, [&](const Word& word) {
-                if (in_place(block)) return text(needs_.unit == 4 ? "$0_words[$1]" : "uint($0_words[$1])", name_, element(block, word));
-                reads_anywhere_ = true;
-                return text("$0_take($1 + $2u, $3u)", name_, address_of(block), word.offset, std::popcount(word.mask) / 8);
-            });
-        });
+        print_block(out_, plan(target.field, target.alignment(alignment_)), "uint", "",
+                    [&](const Block& block) {
+                        print_reads(out_, dialect_, block, [&](const Word& word) {
+                            if (in_place(block))
+                                return text(needs_.unit == 4 ? "$0_words[$1]" : "uint($0_words[$1])", name_,
+                                            element(block, word));
+                            reads_anywhere_ = true;
+                            return text("$0_take($1 + $2u, $3u)", name_, address_of(block), word.offset,
+                                        std::popcount(word.mask) / 8);
+                        });
+                    });
         out_.line("return cm_v;");
         close_function();
     }
@@ -164,12 +194,14 @@ void $0_splice(uint cm_at, uvec2 cm_bits, uvec2 cm_masks) {
             for (const Word& word : block.words) {
                 const std::vector<std::string> terms = word_terms(dialect_, block, word);
                 if (needs_.unit < 4) {
-                    out_.list(text("$0_words[$1] = uint$2_t(", name_, element(block, word), 8 * needs_.unit), terms, " |", ");");
+                    out_.list(text("$0_words[$1] = uint$2_t(", name_, element(block, word), 8 * needs_.unit),
+                              terms, " |", ");");
                 } else if (word.mask == UINT32_MAX) {
                     out_.list(text("$0_words[$1] = ", name_, element(block, word)), terms, " |", ";");
                 } else {
                     shares_words_ = true;
-                    out_.list(text("$0_put($1, ", name_, element(block, word)), terms, " |", text(", 0x$0u);", hex(word.mask, 8)));
+                    out_.list(text("$0_put($1, ", name_, element(block, word)), terms, " |",
+                              text(", 0x$0u);", hex(word.mask, 8)));
                 }
             }
         });
@@ -182,12 +214,17 @@ void $0_splice(uint cm_at, uvec2 cm_bits, uvec2 cm_masks) {
             shares_words_ = writes_anywhere_ = true;
             const Word& word = block.words[w];
             const auto bits = [&](std::size_t k) { return text("cm_w$0_$1", block.depth, k); };
-            const auto joined = [&](std::size_t k) { return k > 0 && k < block.words.size() && block.words[k - 1].offset + 4 == block.words[k].offset; };
+            const auto joined = [&](std::size_t k) {
+                return k > 0 && k < block.words.size() &&
+                       block.words[k - 1].offset + 4 == block.words[k].offset;
+            };
             out_.list(text("uint $0 = ", bits(w)), word_terms(dialect_, block, word), " |", ";");
-            out_.line("$0_splice($1 + $2u, uvec2($3, $4), uvec2(0x$5u, 0x$6u));", name_, address_of(block), word.offset, joined(w) ? bits(w - 1) : "0u", bits(w),
+            out_.line("$0_splice($1 + $2u, uvec2($3, $4), uvec2(0x$5u, 0x$6u));", name_, address_of(block),
+                      word.offset, joined(w) ? bits(w - 1) : "0u", bits(w),
                       hex(joined(w) ? block.words[w - 1].mask : 0), hex(word.mask));
             if (joined(w + 1) || word.mask <= 0xFFU) continue;
-            out_.line("$0_splice($1 + $2u, uvec2($3, 0u), uvec2(0x$4u, 0u));", name_, address_of(block), word.offset + 4, bits(w), hex(word.mask));
+            out_.line("$0_splice($1 + $2u, uvec2($3, 0u), uvec2(0x$4u, 0u));", name_, address_of(block),
+                      word.offset + 4, bits(w), hex(word.mask));
         }
     }
 
@@ -214,9 +251,12 @@ struct GlslBuffer {
 
 namespace detail {
 
-/// For the generators: a buffer for each layout, named as given or after its type, with bindings that count up.
-inline std::vector<GlslBuffer> numbered_buffers(const std::vector<Layout>& layouts, const std::vector<std::string>& names, GlslOptions options) {
-    if (!names.empty() && layouts.size() != 1 && names.size() != layouts.size()) fail("There are $0 buffer names for $1 types.", names.size(), layouts.size());
+/// For the generators: a buffer for each layout, named as given or after its type, with bindings that count
+/// up.
+inline std::vector<GlslBuffer> numbered_buffers(const std::vector<Layout>& layouts,
+                                                const std::vector<std::string>& names, GlslOptions options) {
+    if (!names.empty() && layouts.size() != 1 && names.size() != layouts.size())
+        fail("There are $0 buffer names for $1 types.", names.size(), layouts.size());
     std::vector<GlslBuffer> buffers;
     for (std::size_t k = 0; k < std::max(layouts.size(), names.size()); ++k, ++options.binding) {
         const Layout& layout = layouts[k % layouts.size()];
@@ -228,8 +268,8 @@ inline std::vector<GlslBuffer> numbered_buffers(const std::vector<Layout>& layou
 
 }  // namespace detail
 
-/// The buffers' declarations and accessors, to follow a shader's #version line. Texts from several calls may be
-/// joined, but #extension lines must come first, so ask for buffers with native options in one call.
+/// The buffers' declarations and accessors, to follow a shader's #version line. Texts from several calls may
+/// be joined, but #extension lines must come first, so ask for buffers with native options in one call.
 inline std::string glsl_source(const std::vector<GlslBuffer>& buffers) {
     using namespace detail;
     std::map<std::string, std::string> shapes;
@@ -243,25 +283,36 @@ inline std::string glsl_source(const std::vector<GlslBuffer>& buffers) {
         check_struct_names(layout, shapes);
         check_glsl_prefix(options.buffer, "The buffer name");
         if (!names.insert(options.buffer).second) fail("Two buffers are named $0.", options.buffer);
-        const auto [holder, added] = bindings.emplace(std::pair{options.set.value_or(0), options.binding}, options.buffer);
-        if (!added) fail("The buffers $0 and $1 both have binding $2.", holder->second, options.buffer, options.binding);
+        const auto [holder, added] =
+            bindings.emplace(std::pair{options.set.value_or(0), options.binding}, options.buffer);
+        if (!added)
+            fail("The buffers $0 and $1 both have binding $2.", holder->second, options.buffer,
+                 options.binding);
         GlslPrinter printer(layout, options);
         extensions += printer.extensions();
         codec = codec || printer.needs_codec();
         accessors += printer.print();
     }
-    return text("// Generated by clmarshal. Do not edit.\n$0$1\n$2", extensions,
-                codec ? text("#ifndef CLMARSHAL_CODEC\n#define CLMARSHAL_CODEC\n$0#endif\n", kernels::codec_glsl) : "", accessors);
+    return text(
+        "// Generated by clmarshal. Do not edit.\n$0$1\n$2", extensions,
+        codec ? text("#ifndef CLMARSHAL_CODEC\n#define CLMARSHAL_CODEC\n$0#endif\n", kernels::codec_glsl)
+              : "",
+        accessors);
 }
 
-inline std::string glsl_source(const Layout& layout, const GlslOptions& options = {}) { return glsl_source(std::vector<GlslBuffer>{{layout, options}}); }
+inline std::string glsl_source(const Layout& layout, const GlslOptions& options = {}) {
+    return glsl_source(std::vector<GlslBuffer>{{layout, options}});
+}
 
 /// The struct as an ordinary GLSL declaration, for a block of your own that block_layout() describes.
 inline std::string glsl_struct(const Layout& layout) {
     using namespace detail;
     validate(layout);
     if (const auto counter = first_field(layout, is_counter)) {
-        fail("$0 is a counter, which cannot be a member of a plain struct or a uniform block. Use glsl_source().", *counter);
+        fail(
+            "$0 is a counter, which cannot be a member of a plain struct or a uniform block. Use "
+            "glsl_source().",
+            *counter);
     }
     Writer out;
     std::set<std::string> printed;

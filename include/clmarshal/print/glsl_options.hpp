@@ -19,7 +19,8 @@ struct GlslOptions {
     unsigned binding = 0;
     std::optional<unsigned> set{};  ///< Vulkan's descriptor set; GL has none
     bool read_only = false;
-    /// Stores bytes and shorts directly, with no atomics. Needs 8 or 16-bit storage if the layout has such fields.
+    /// Stores bytes and shorts directly, with no atomics. Needs 8 or 16-bit storage if the layout has such
+    /// fields.
     bool native_storage = false;
     /// float16 fields arrive as float16_t and f16vecN.
     bool native_float16 = false;
@@ -45,17 +46,27 @@ struct GlslNeeds {
     bool float16 = false;
 
     static GlslNeeds of(const Layout& layout, const GlslOptions& options) {
-        const auto half = first_field(layout, [](Format format) { return format->name.starts_with("float16"); });
+        const auto half =
+            first_field(layout, [](Format format) { return format->name.starts_with("float16"); });
         const auto counter = first_field(layout, is_counter);
         // Atomics need whole words.
-        const GlslNeeds needs{options.native_storage && !counter ? storage_unit(layout) : 4, options.native_float16 && half};
+        const GlslNeeds needs{options.native_storage && !counter ? storage_unit(layout) : 4,
+                              options.native_float16 && half};
         const GlslFeatures has = options.features.value_or(GlslFeatures{true, true, true, true});
         if (needs.unit < 4 && !(needs.unit == 1 ? has.storage_8bit : has.storage_16bit)) {
-            fail("$0 needs storageBuffer$1BitAccess for native_storage, and the device lacks it. Turn that option off: "
-                 "the default accessors need no feature.", layout.name, 8 * needs.unit);
+            fail(
+                "$0 needs storageBuffer$1BitAccess for native_storage, and the device lacks it. Turn that "
+                "option off: "
+                "the default accessors need no feature.",
+                layout.name, 8 * needs.unit);
         }
-        if (needs.float16 && !has.float16) fail("$0 needs shaderFloat16 for native_float16, and the device lacks it. Turn that option off to get floats.", *half);
-        if (const auto real = first_field(layout, needs_fp64); real && !has.float64) fail("$0 is a double, and the device lacks shaderFloat64. Use float.", *real);
+        if (needs.float16 && !has.float16)
+            fail(
+                "$0 needs shaderFloat16 for native_float16, and the device lacks it. Turn that option off to "
+                "get floats.",
+                *half);
+        if (const auto real = first_field(layout, needs_fp64); real && !has.float64)
+            fail("$0 is a double, and the device lacks shaderFloat64. Use float.", *real);
         return needs;
     }
 };
@@ -63,27 +74,36 @@ struct GlslNeeds {
 }  // namespace detail
 
 /// `options` with each native option on where the device has what it needs for this layout.
-inline GlslOptions with_native_types(GlslOptions options, const Layout& layout, const GlslFeatures& features) {
+inline GlslOptions with_native_types(GlslOptions options, const Layout& layout,
+                                     const GlslFeatures& features) {
     options.features = features;
-    options.native_storage = detail::storage_unit(layout) == 1 ? features.storage_8bit : features.storage_16bit;
+    options.native_storage =
+        detail::storage_unit(layout) == 1 ? features.storage_8bit : features.storage_16bit;
     options.native_float16 = features.float16;
     return options;
 }
 
 /// How many records `name_store_group` writes: the fewest that make whole words.
-inline std::size_t glsl_group_size(const Layout& layout) { return 4 / detail::alignment_after(4, layout.stride); }
+inline std::size_t glsl_group_size(const Layout& layout) {
+    return 4 / detail::alignment_after(4, layout.stride);
+}
 
 /// The bytes to allocate and bind for `count` records. GLSL addresses words, so they are rounded up to 4.
 inline std::size_t glsl_buffer_size(const Layout& layout, std::size_t count) {
     const std::size_t bytes = layout.bytes_for(count);
-    if (bytes > UINT32_MAX - 3) detail::fail("$0: $1 records take $2 bytes, and GLSL addresses less than 4 GiB.", layout.name, count, bytes);
+    if (bytes > UINT32_MAX - 3)
+        detail::fail("$0: $1 records take $2 bytes, and GLSL addresses less than 4 GiB.", layout.name, count,
+                     bytes);
     return detail::round_up(bytes, 4);
 }
 
-/// Throws unless a bound range of `bytes` holds `count` records. Drivers lose the bytes of a partial last word.
+/// Throws unless a bound range of `bytes` holds `count` records. Drivers lose the bytes of a partial last
+/// word.
 inline void check_glsl_range(const Layout& layout, std::size_t count, std::size_t bytes) {
     if (bytes % 4 != 0 || bytes < glsl_buffer_size(layout, count)) {
-        detail::fail("$0: a range of $1 bytes is bound for $2 records. It must be a multiple of 4, and at least $3.", layout.name, bytes, count, glsl_buffer_size(layout, count));
+        detail::fail(
+            "$0: a range of $1 bytes is bound for $2 records. It must be a multiple of 4, and at least $3.",
+            layout.name, bytes, count, glsl_buffer_size(layout, count));
     }
 }
 

@@ -787,6 +787,7 @@ inline constexpr std::string_view transform_cl = R"kernel(// Reads record i of e
 //   CM_APPLY                     statements that set the outputs' ids from the inputs' ids
 //   CM_GROUP, CM_BUNDLE          work-items in a group, and records for each of them
 //   CM_TILE_SIZE                 quads of local memory, or 0 to work in global memory
+//   CM_STEP                      in global memory, the records that one turn of the loop takes
 #define CM_IN_PARAMETERS(id, NAME, TYPE, STRIDE, SKEW, REGION) global const uchar *id##_buffer, ulong id##_offset,
 #define CM_OUT_PARAMETERS(id, NAME, TYPE, STRIDE, SKEW, REGION) global uchar *id##_buffer, ulong id##_offset,
 
@@ -795,6 +796,11 @@ inline constexpr std::string_view transform_cl = R"kernel(// Reads record i of e
 #define CM_CLEAR(id, NAME, TYPE, STRIDE, SKEW, REGION) TYPE id = CM_ZERO_##NAME;
 #define CM_STORE(id, NAME, TYPE, STRIDE, SKEW, REGION) NAME##_store((global NAME##_packed*)(id##_buffer + id##_offset), cm_i, id);
 #define CM_ONE_RECORD CM_INPUTS(CM_LOAD) CM_OUTPUTS(CM_CLEAR) CM_APPLY CM_OUTPUTS(CM_STORE)
+#define CM_LOAD_STEP(id, NAME, TYPE, STRIDE, SKEW, REGION) \
+    TYPE id##_step[CM_STEP]; \
+    _Pragma("unroll") for (uint cm_r = 0; cm_r < CM_STEP; ++cm_r) \
+        id##_step[cm_r] = NAME##_load((global const NAME##_packed*)(id##_buffer + id##_offset), cm_next + cm_r);
+#define CM_FROM_STEP(id, NAME, TYPE, STRIDE, SKEW, REGION) const TYPE id = id##_step[cm_r];
 
 #define CM_TILE_RECORDS (CM_GROUP * CM_BUNDLE)
 #define CM_FILL(id, NAME, TYPE, STRIDE, SKEW, REGION) \
@@ -839,10 +845,29 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_transform(
             CM_ONE_RECORD
         }
     }
+#elif CM_BUNDLE == 1
+    const ulong cm_i = get_global_id(0);
+    if (cm_i < cm_count) {
+        CM_ONE_RECORD
+    }
 #else
-    const ulong cm_first = (ulong)get_global_id(0) * CM_BUNDLE;
-    const ulong cm_end = CM_MIN(cm_first + CM_BUNDLE, cm_count);
-    for (ulong cm_i = cm_first; cm_i < cm_end; ++cm_i) {
+    ulong cm_next = (ulong)get_global_id(0) * CM_BUNDLE;
+    const ulong cm_end = CM_MIN(cm_next + CM_BUNDLE, cm_count);
+    // Vectorising across records would gather and scatter, at a fifth of the speed. With the loads of a step
+    // ahead of its stores, the compiler joins neighbouring values instead.
+#if CM_STEP > 1
+#pragma clang loop vectorize(disable)
+    for (; cm_next + CM_STEP <= cm_end; cm_next += CM_STEP) {
+        CM_INPUTS(CM_LOAD_STEP)
+#pragma unroll
+        for (uint cm_r = 0; cm_r < CM_STEP; ++cm_r) {
+            const ulong cm_i = cm_next + cm_r;
+            CM_INPUTS(CM_FROM_STEP) CM_OUTPUTS(CM_CLEAR) CM_APPLY CM_OUTPUTS(CM_STORE)
+        }
+    }
+#endif
+#pragma clang loop vectorize(disable)
+    for (ulong cm_i = cm_next; cm_i < cm_end; ++cm_i) {
         CM_ONE_RECORD
     }
 #endif

@@ -20,46 +20,55 @@ inline bool is_listed(std::string_view words, std::string_view word) {
 }
 
 inline bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
-    return std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view prefix) { return name.starts_with(prefix); });
+    return std::any_of(prefixes.begin(), prefixes.end(),
+                       [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 /// `float` for `float3`, and `mat` for `mat4x3`.
 inline std::string_view without_width(std::string_view name) {
     while (!name.empty() && is_digit(name.back())) name.remove_suffix(1);
-    if (name.size() > 2 && name.back() == 'x' && is_digit(name[name.size() - 2])) return without_width(name.substr(0, name.size() - 1));
+    if (name.size() > 2 && name.back() == 'x' && is_digit(name[name.size() - 2]))
+        return without_width(name.substr(0, name.size() - 1));
     return name;
 }
 
 inline constexpr std::string_view c_keywords =
     "break case const continue default do else enum extern for goto if inline restrict return sizeof static "
-    "struct switch typedef union unsigned void volatile while true false asm bool int uint long short half float double";
+    "struct switch typedef union unsigned void volatile while true false asm bool int uint long short half "
+    "float double";
 
 inline bool reserved_in_opencl(std::string_view name) {
     constexpr std::string_view keywords =
         "auto register signed typeof char uchar ushort ulong global local constant private generic kernel "
         "read_only write_only read_write uniform pipe quad complex imaginary vec_step kernel_exec size_t "
         "ptrdiff_t intptr_t uintptr_t sampler_t queue_t ndrange_t clk_event_t reserve_id_t event_t "
-        "NAN INFINITY MAXFLOAT HUGE_VAL HUGE_VALF NULL MAX_WORK_DIM CHAR_BIT CHAR_MAX CHAR_MIN SCHAR_MAX SCHAR_MIN "
+        "NAN INFINITY MAXFLOAT HUGE_VAL HUGE_VALF NULL MAX_WORK_DIM CHAR_BIT CHAR_MAX CHAR_MIN SCHAR_MAX "
+        "SCHAR_MIN "
         "UCHAR_MAX SHRT_MAX SHRT_MIN USHRT_MAX INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX";
-    constexpr std::string_view vector_elements = "bool char uchar short ushort int uint long ulong half float double quad";
+    constexpr std::string_view vector_elements =
+        "bool char uchar short ushort int uint long ulong half float double quad";
     return is_listed(c_keywords, name) || is_listed(keywords, name) ||
            (is_digit(name.back()) && is_listed(vector_elements, without_width(name))) ||
            (name.starts_with("image") && name.ends_with("_t")) ||
            (name.size() > 1 && name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'))) ||
-           starts_with_any(name, {"M_", "FLT_", "DBL_", "HALF_", "FP_", "CLK_", "CL_", "cl_", "CM_", "CLMARSHAL_"});
+           starts_with_any(name,
+                           {"M_", "FLT_", "DBL_", "HALF_", "FP_", "CLK_", "CL_", "cl_", "CM_", "CLMARSHAL_"});
 }
 
 inline bool reserved_in_glsl(std::string_view name) {
     constexpr std::string_view keywords =
         "in out inout uniform buffer shared layout flat smooth noperspective centroid patch sample precise "
-        "precision invariant coherent readonly writeonly discard subroutine attribute varying common partition "
+        "precision invariant coherent readonly writeonly discard subroutine attribute varying common "
+        "partition "
         "active resource input output filter fixed cast external interface lowp mediump highp superp class "
         "template this noinline public namespace using packed row_major atomic_uint main length demote "
         "devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent nonprivate "
-        "nonuniformEXT VULKAN sampler samplerShadow float16_t float32_t float64_t int8_t int16_t int32_t int64_t "
+        "nonuniformEXT VULKAN sampler samplerShadow float16_t float32_t float64_t int8_t int16_t int32_t "
+        "int64_t "
         "uint8_t uint16_t uint32_t uint64_t";
     constexpr std::string_view vectors =
-        "vec ivec uvec bvec dvec hvec fvec mat dmat f16vec f16mat f32vec f32mat f64vec f64mat i8vec u8vec i16vec "
+        "vec ivec uvec bvec dvec hvec fvec mat dmat f16vec f16mat f32vec f32mat f64vec f64mat i8vec u8vec "
+        "i16vec "
         "u16vec i32vec u32vec i64vec u64vec";
     for (const std::string_view opaque : {"sampler", "image", "texture"}) {
         const std::size_t at = name.find(opaque);
@@ -75,7 +84,8 @@ inline bool reserved_in_glsl(std::string_view name) {
 
 /// GLSL reserves every name with a double underscore or a `gl_` prefix, so a suffix cannot rescue them.
 inline std::string without_glsl_marks(std::string name) {
-    for (std::size_t at = name.find("__"); at != std::string::npos; at = name.find("__", at)) name.insert(at + 1, "x");
+    for (std::size_t at = name.find("__"); at != std::string::npos; at = name.find("__", at))
+        name.insert(at + 1, "x");
     return starts_with_any(name, {"gl_", "GL_"}) ? "x" + name : name;
 }
 
@@ -85,13 +95,15 @@ public:
     explicit NameScope(Language language) : language_(language) {}
 
     bool is_reserved(const std::string& name) const {
-        return language_ == Language::opencl ? reserved_in_opencl(name) : reserved_in_glsl(name) || without_glsl_marks(name) != name;
+        return language_ == Language::opencl ? reserved_in_opencl(name)
+                                             : reserved_in_glsl(name) || without_glsl_marks(name) != name;
     }
 
     /// `name` itself if it is free, or else with trailing underscores.
     std::string claim(std::string name) {
         if (language_ == Language::glsl) name = without_glsl_marks(name);
-        while (!taken_.insert(name).second) name += language_ == Language::glsl && name.ends_with('_') ? "x" : "_";
+        while (!taken_.insert(name).second)
+            name += language_ == Language::glsl && name.ends_with('_') ? "x" : "_";
         return name;
     }
 
@@ -112,7 +124,8 @@ inline Layout with_device_names(Layout layout, Language language) {
     NameScope scope(language);
     std::vector<Field*> reserved;
     for (Field& field : layout.fields) {
-        if (field.record) field.record = std::make_shared<const Layout>(with_device_names(*field.record, language));
+        if (field.record)
+            field.record = std::make_shared<const Layout>(with_device_names(*field.record, language));
         if (scope.is_reserved(field.name)) {
             reserved.push_back(&field);
         } else {
@@ -142,7 +155,8 @@ inline std::vector<Accessor> accessors(const Layout& layout, const Layout& named
     NameScope scope(language);
     for (const bool outermost : {true, false}) {
         for (Accessor& accessor : list) {
-            if ((accessor.member.chain.size() == 1) == outermost) accessor.stem = scope.claim("_" + accessor.original.path({}, "_"));
+            if ((accessor.member.chain.size() == 1) == outermost)
+                accessor.stem = scope.claim("_" + accessor.original.path({}, "_"));
         }
     }
     for (Accessor& accessor : list) {

@@ -32,7 +32,9 @@ inline std::set<std::string> macro_like_members(const Layout& named) {
 }
 
 /// The name of the empty kernel that marks a program as built from this layout.
-inline std::string stamp_name(const Layout& layout) { return text("cm_layout_$0_$1", layout.name, hex(layout_hash(layout), 16)); }
+inline std::string stamp_name(const Layout& layout) {
+    return text("cm_layout_$0_$1", layout.name, hex(layout_hash(layout), 16));
+}
 
 /// The type that a load gives.
 inline std::string opencl_value_type(const Layout& layout) {
@@ -41,7 +43,8 @@ inline std::string opencl_value_type(const Layout& layout) {
 
 class OpenclPrinter {
 public:
-    explicit OpenclPrinter(const Layout& layout) : layout_(layout), named_(with_device_names(layout, Language::opencl)) {}
+    explicit OpenclPrinter(const Layout& layout)
+        : layout_(layout), named_(with_device_names(layout, Language::opencl)) {}
 
     std::string print() {
         std::set<std::string> printed;
@@ -50,10 +53,12 @@ public:
         print_packed_type();
         if (holds_values(layout_)) print_record_accessors();
         if (!layout_.bare) {
-            for (const Accessor& accessor : accessors(layout_, named_, Language::opencl)) print_field_accessors(accessor);
+            for (const Accessor& accessor : accessors(layout_, named_, Language::opencl))
+                print_field_accessors(accessor);
         }
         out_.line("#ifndef CLMARSHAL_NO_STAMPS");
-        out_.line("kernel void $0(void) {}  // lets clmarshal::verify() catch a stale copy of this text", stamp_name(layout_));
+        out_.line("kernel void $0(void) {}  // lets clmarshal::verify() catch a stale copy of this text",
+                  stamp_name(layout_));
         out_.line("#endif");
         out_.line("#endif  // $0", layout_.name);
         return hide_macros(macro_like_members(named_), out_.source());
@@ -68,12 +73,16 @@ private:
         out_.line("// One $0 as it lies in memory. Reach it only through the functions below.", name);
         // rusticl ignores the attribute on private variables, so the member's type carries the alignment too.
         constexpr std::array units{"uchar", "ushort", "uint", "uint2", "uint4"};
-        out_.line("typedef struct __attribute__((aligned($0))) { $1 cm_opaque[$2]; } $3_packed;", layout_.alignment,
-                  units[static_cast<std::size_t>(std::countr_zero(unit()))], layout_.stride / unit(), name);
+        out_.line("typedef struct __attribute__((aligned($0))) { $1 cm_opaque[$2]; } $3_packed;",
+                  layout_.alignment, units[static_cast<std::size_t>(std::countr_zero(unit()))],
+                  layout_.stride / unit(), name);
         out_.blank();
-        out_.line("// The records that start `bytes` into a buffer, for streams bound with clmarshal::with_offset().");
+        out_.line(
+            "// The records that start `bytes` into a buffer, for streams bound with "
+            "clmarshal::with_offset().");
         for (const auto& [space, suffix] : {std::pair{"global", ""}, {"constant", "_constant"}}) {
-            out_.open("CM_INLINE $1 $0_packed* $0_at$2($1 const $0_packed* cm_buffer, ulong cm_bytes)", name, space, suffix);
+            out_.open("CM_INLINE $1 $0_packed* $0_at$2($1 const $0_packed* cm_buffer, ulong cm_bytes)", name,
+                      space, suffix);
             out_.line("return ($1 $0_packed*)(($1 const uchar*)cm_buffer + cm_bytes);", name, space);
             out_.close();
         }
@@ -92,7 +101,8 @@ private:
         print_writer(record, block, "_store_local", "local");
         print_writer(record, block, "_store_private", "private");
         const std::string type = dialect_.type(record.field);
-        out_.line("CM_INLINE $1 $0_unpack($0_packed cm_record) { return $0_load_private(&cm_record, 0); }", name, type);
+        out_.line("CM_INLINE $1 $0_unpack($0_packed cm_record) { return $0_load_private(&cm_record, 0); }",
+                  name, type);
         out_.blank();
         out_.line("// $0_append, $0_tile, $0_load_group, $0_store_group and $0_append_group", name);
         out_.line("#define CM_ZERO_$0 $1", name, layout_.bare ? "0" : "{0}");
@@ -101,8 +111,8 @@ private:
         if (stageable) {
             out_.line("#if CLMARSHAL_STAGED");
             print_drain();
-            out_.line("CM_DEFINE_STAGED_GROUP($0, $1, $2, $3, $4, $5)", name, type, layout_.stride, layout_.extent(),
-                      group_tile_capacity(layout_.stride), wants_skew(layout_.stride));
+            out_.line("CM_DEFINE_STAGED_GROUP($0, $1, $2, $3, $4, $5)", name, type, layout_.stride,
+                      layout_.extent(), group_tile_capacity(layout_.stride), wants_skew(layout_.stride));
             out_.line("#else");
         }
         out_.line("CM_DEFINE_DIRECT_GROUP($0, $1)", name, type);
@@ -120,8 +130,10 @@ private:
         std::string choice;
         for (std::size_t first = 0; first < layout_.stride; first += 32) {
             std::uint64_t bits = 0;
-            for (std::size_t k = 0; k < 35; ++k) bits |= std::uint64_t{stored[(first + k) % layout_.stride]} << k;
-            choice += first + 32 < layout_.stride ? text("cm_byte < $0 ? 0x$1UL : ", first + 32, hex(bits)) : text("0x$0UL", hex(bits));
+            for (std::size_t k = 0; k < 35; ++k)
+                bits |= std::uint64_t{stored[(first + k) % layout_.stride]} << k;
+            choice += first + 32 < layout_.stride ? text("cm_byte < $0 ? 0x$1UL : ", first + 32, hex(bits))
+                                                  : text("0x$0UL", hex(bits));
         }
         out_.open("CM_INLINE uint $0_owned(uint cm_byte)", layout_.name);
         out_.line("cm_byte %= $0;", layout_.stride);
@@ -145,27 +157,34 @@ private:
         }
     }
 
-    Block plan(const Target& target) const { return Planner({}).plan(target.field, "cm_v", target.alignment(layout_.alignment)); }
+    Block plan(const Target& target) const {
+        return Planner({}).plan(target.field, "cm_v", target.alignment(layout_.alignment));
+    }
 
-    void open_function(const std::string& result, const std::string& suffix, const std::string& pointee, const Target& target,
-                       const std::string& last_parameter) {
-        out_.open("CM_INLINE $0 $1$2($3 $1_packed* cm_records, ulong cm_i$4$5)", result, layout_.name, suffix, pointee,
-                  target.index_parameters(), last_parameter);
-        out_.line("$0 uchar* cm_at = ($0 uchar*)cm_records + cm_i * $1$2;", pointee, layout_.stride, target.index_offset());
+    void open_function(const std::string& result, const std::string& suffix, const std::string& pointee,
+                       const Target& target, const std::string& last_parameter) {
+        out_.open("CM_INLINE $0 $1$2($3 $1_packed* cm_records, ulong cm_i$4$5)", result, layout_.name, suffix,
+                  pointee, target.index_parameters(), last_parameter);
+        out_.line("$0 uchar* cm_at = ($0 uchar*)cm_records + cm_i * $1$2;", pointee, layout_.stride,
+                  target.index_offset());
     }
 
     std::string_view loop_hint(std::string_view space) const {
+        // Left as a loop, a short array goes through the stack, which halves a CPU's speed.
+        if (space == "global" && layout_.stride <= 64) return "_Pragma(\"unroll\") ";
         return space == "private" && layout_.stride <= longest_staged_record ? "CM_UNROLL " : "";
     }
 
-    void print_reader(const Target& target, const Block& plan, const std::string& suffix, const std::string& space) {
+    void print_reader(const Target& target, const Block& plan, const std::string& suffix,
+                      const std::string& space) {
         const std::string type = dialect_.type(target.field);
         open_function(type, suffix, space + " const", target, "");
         out_.line("$0 cm_v;", type);
         print_block(out_, plan, space + " const uchar*", loop_hint(space), [&](const Block& block) {
             print_reads(out_, dialect_, block, [&](const Word& word) {
                 return text("CM_READ$0($1, $2 + $3)$4", 8 * word.bytes * word.lanes, space, address_of(block),
-                            word.offset - std::size_t{4} * word.lane, word.lanes > 1 ? std::string{'.', "xyzw"[word.lane]} : "");
+                            word.offset - std::size_t{4} * word.lane,
+                            word.lanes > 1 ? std::string{'.', "xyzw"[word.lane]} : "");
             });
         });
         out_.line("return cm_v;");
@@ -176,31 +195,37 @@ private:
     /// Reads the packed type's own member, since casting a private pointer can crash rusticl's compiler.
     void print_private_reader(const Target& record) {
         const std::string type = dialect_.type(record.field);
-        out_.open("CM_INLINE $0 $1_load_private(private const $1_packed* cm_records, ulong cm_i)", type, layout_.name);
+        out_.open("CM_INLINE $0 $1_load_private(private const $1_packed* cm_records, ulong cm_i)", type,
+                  layout_.name);
         out_.line("const uint cm_at = 0u;");
         out_.line("$0 cm_v;", type);
-        print_block(out_, Planner({.widest = 4}).plan(record.field, "cm_v", layout_.alignment), "const uint", loop_hint("private"), [&](const Block& block) {
-            print_reads(out_, dialect_, block, [&](const Word& word) {
-                return text("CM_PICK$0($1, $2 + $3, $4)", unit() > 4 ? "_LANE" : "", unit(), address_of(block), word.offset, 8 * word.bytes);
-            });
-        });
+        print_block(out_, Planner({.widest = 4}).plan(record.field, "cm_v", layout_.alignment), "const uint",
+                    loop_hint("private"), [&](const Block& block) {
+                        print_reads(out_, dialect_, block, [&](const Word& word) {
+                            return text("CM_PICK$0($1, $2 + $3, $4)", unit() > 4 ? "_LANE" : "", unit(),
+                                        address_of(block), word.offset, 8 * word.bytes);
+                        });
+                    });
         out_.line("return cm_v;");
         out_.close();
         out_.blank();
     }
 
-    void print_writer(const Target& target, const Block& plan, const std::string& suffix, const std::string& space) {
+    void print_writer(const Target& target, const Block& plan, const std::string& suffix,
+                      const std::string& space) {
         open_function("void", suffix, space, target, text(", $0 cm_v", dialect_.type(target.field)));
         print_block(out_, plan, space + " uchar*", loop_hint(space), [&](const Block& block) {
             for (std::size_t w = 0; w < block.words.size(); w += block.words[w].lanes) {
                 const Word& word = block.words[w];
-                const std::string head = text("CM_WRITE$0($1, $2 + $3, ", 8 * word.bytes * word.lanes, space, address_of(block), word.offset);
+                const std::string head = text("CM_WRITE$0($1, $2 + $3, ", 8 * word.bytes * word.lanes, space,
+                                              address_of(block), word.offset);
                 if (word.lanes == 1) {
                     out_.list(head, word_terms(dialect_, block, word), " |", ");");
                     continue;
                 }
                 std::vector<std::string> lanes;
-                for (unsigned lane = 0; lane < word.lanes; ++lane) lanes.push_back(join(word_terms(dialect_, block, block.words[w + lane]), " | "));
+                for (unsigned lane = 0; lane < word.lanes; ++lane)
+                    lanes.push_back(join(word_terms(dialect_, block, block.words[w + lane]), " | "));
                 out_.list(text("$0(uint$1)(", head, word.lanes), lanes, ",", "));");
             }
         });
@@ -210,8 +235,10 @@ private:
 
     void print_counter(const Target& target, const std::string& stem, const std::string& space) {
         for (const bool adds : {true, false}) {
-            open_function("uint", (adds ? "_add" : "_read") + stem, space, target, adds ? ", uint cm_amount" : "");
-            out_.line("return atomic_add((volatile $0 uint*)(cm_at + $1), $2);", space, target.field.offset, adds ? "cm_amount" : "0u");
+            open_function("uint", text("_$0$1", adds ? "add" : "read", stem), space, target,
+                          adds ? ", uint cm_amount" : "");
+            out_.line("return atomic_add((volatile $0 uint*)(cm_at + $1), $2);", space, target.field.offset,
+                      adds ? "cm_amount" : "0u");
             out_.close();
             out_.blank();
         }
@@ -232,16 +259,21 @@ inline std::string opencl_source(const std::vector<Layout>& layouts) {
     bool codec = false;
     std::optional<std::string> fp64_field;
     for (const Layout& layout : distinct) {
-        for (const Member& leaf : leaves(layout)) codec = codec || Dialect(Language::opencl).needs_codec(leaf.format());
+        for (const Member& leaf : leaves(layout))
+            codec = codec || Dialect(Language::opencl).needs_codec(leaf.format());
         if (!fp64_field) fp64_field = first_field(layout, needs_fp64);
     }
-    std::string source = text("// Generated by clmarshal. Do not edit.\n#ifndef CLMARSHAL_RUNTIME\n#define CLMARSHAL_RUNTIME\n"
-                              "$0\n$1\n#if CLMARSHAL_STAGED\n$2#endif\n\n$3#endif\n\n",
-                              kernels::memory_cl, kernels::counter_cl, kernels::tile_cl, kernels::group_cl);
-    if (codec) source += text("#ifndef CLMARSHAL_CODEC\n#define CLMARSHAL_CODEC\n$0#endif\n\n", kernels::codec_cl);
+    std::string source = text(
+        "// Generated by clmarshal. Do not edit.\n#ifndef CLMARSHAL_RUNTIME\n#define CLMARSHAL_RUNTIME\n"
+        "$0\n$1\n#if CLMARSHAL_STAGED\n$2#endif\n\n$3#endif\n\n",
+        kernels::memory_cl, kernels::counter_cl, kernels::tile_cl, kernels::group_cl);
+    if (codec)
+        source += text("#ifndef CLMARSHAL_CODEC\n#define CLMARSHAL_CODEC\n$0#endif\n\n", kernels::codec_cl);
     if (fp64_field) {
-        source += text("#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#else\n"
-                       "#error $0 is a double, and this device has no cl_khr_fp64.\n#endif\n\n", *fp64_field);
+        source += text(
+            "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#else\n"
+            "#error $0 is a double, and this device has no cl_khr_fp64.\n#endif\n\n",
+            *fp64_field);
     }
     for (const Layout& layout : distinct) source += OpenclPrinter(layout).print() + '\n';
     return source;

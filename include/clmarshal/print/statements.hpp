@@ -22,7 +22,8 @@ inline std::string part_expression(const Block& block, const Part& part, const W
     for (const std::size_t s : part.slices) {
         const Slice& slice = block.slices[s];
         const Word& word = block.words[slice.word];
-        const bool bits_above = slice.word_shift + slice.bits < 8 * word.bytes && slice.part_shift + slice.bits < 32;
+        const bool bits_above =
+            slice.word_shift + slice.bits < 8 * word.bytes && slice.part_shift + slice.bits < 32;
         pieces.push_back(move_bits(read(word), slice.word_shift, slice.bits, bits_above, slice.part_shift));
     }
     return join(pieces, " | ");
@@ -36,16 +37,19 @@ inline void print_reads(Writer& out, const Dialect& dialect, const Block& block,
         const std::vector<Channel>& channels = leaf.format->channels;
         const std::string end = text(";  // byte $0", leaf.offset);
         if (leaf.format->encoding == Encoding::octahedral) {
-            out.list(leaf.value + " = cm_from_octahedral(", codes, ",", text(", $0)$1", channels[0].bits, end));
+            out.list(leaf.value + " = cm_from_octahedral(", codes, ",",
+                     text(", $0)$1", channels[0].bits, end));
             continue;
         }
         const std::size_t parts = codes.size() / channels.size();
         std::vector<std::string> components;
         for (std::size_t c = 0; c < channels.size(); ++c) {
-            components.push_back(dialect.decode(leaf.format, channels[c].bits, codes[c * parts], codes[c * parts + parts - 1]));
+            components.push_back(dialect.decode(leaf.format, channels[c].bits, codes[c * parts],
+                                                codes[c * parts + parts - 1]));
         }
         const bool vector = components.size() > 1;
-        out.list(text("$0 = $1", leaf.value, vector ? dialect.make(dialect.type(leaf.format)) : ""), components, ",", (vector ? ")" : "") + end);
+        out.list(text("$0 = $1", leaf.value, vector ? dialect.make(dialect.type(leaf.format)) : ""),
+                 components, ",", text("$0$1", vector ? ")" : "", end));
     }
 }
 
@@ -56,24 +60,29 @@ inline std::vector<std::string> word_terms(const Dialect& dialect, const Block& 
         const Slice& slice = block.slices[s];
         const Part& part = block.parts[slice.part];
         const Leaf& leaf = block.leaves[part.leaf];
-        const bool bits_above = slice.part_shift + slice.bits < part.bits || (part.bits < 32 && dialect.encodes_extra_bits(leaf.format));
+        const bool bits_above = slice.part_shift + slice.bits < part.bits ||
+                                (part.bits < 32 && dialect.encodes_extra_bits(leaf.format));
         terms.push_back(move_bits(dialect.encode(leaf, part), slice.part_shift, slice.bits,
-                                  bits_above && slice.word_shift + slice.bits < 8 * word.bytes, slice.word_shift));
+                                  bits_above && slice.word_shift + slice.bits < 8 * word.bytes,
+                                  slice.word_shift));
     }
     return terms;
 }
 
 /// The variable that holds a block's address.
-inline std::string address_of(const Block& block) { return block.depth == 0 ? "cm_at" : text("cm_at$0", block.depth); }
+inline std::string address_of(const Block& block) {
+    return block.depth == 0 ? "cm_at" : text("cm_at$0", block.depth);
+}
 
 /// Prints a block and its loops. `address_type` declares an address, and `loop_hint` goes before each loop.
-inline void print_block(Writer& out, const Block& block, const std::string& address_type, std::string_view loop_hint,
-                        const std::function<void(const Block&)>& print_accesses) {
+inline void print_block(Writer& out, const Block& block, const std::string& address_type,
+                        std::string_view loop_hint, const std::function<void(const Block&)>& print_accesses) {
     print_accesses(block);
     for (const Block& loop : block.loops) {
         const std::string index = loop_index(loop.depth);
         out.open("$0for (uint $1 = 0u; $1 < $2u; ++$1)", loop_hint, index, loop.count);
-        out.line("$0 $1 = $2 + $3 * $4u;", address_type, address_of(loop), address_of(block), index, loop.step);
+        out.line("$0 $1 = $2 + $3 * $4u;", address_type, address_of(loop), address_of(block), index,
+                 loop.step);
         print_block(out, loop, address_type, loop_hint, print_accesses);
         out.close();
     }
@@ -96,7 +105,8 @@ struct Target {
     }
 
     std::size_t alignment(std::size_t record_alignment) const {
-        for (const Dimension& index : indices) record_alignment = alignment_after(record_alignment, index.stride);
+        for (const Dimension& index : indices)
+            record_alignment = alignment_after(record_alignment, index.stride);
         return record_alignment;
     }
 

@@ -34,7 +34,8 @@ public:
             return;
         }
         add_line(head);
-        for (const std::string& item : items) add_line("    " + item + (&item == &items.back() ? tail : separator));
+        for (const std::string& item : items)
+            add_line("    " + item + (&item == &items.back() ? tail : separator));
     }
 
     void blank() { source_ += '\n'; }

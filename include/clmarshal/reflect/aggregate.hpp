@@ -2,8 +2,6 @@
 #pragma once
 
 #include <boost/pfr/core.hpp>
-#include <boost/preprocessor/repetition/enum.hpp>
-#include <boost/preprocessor/repetition/repeat_from_to.hpp>
 #if __has_include(<boost/pfr/core_name.hpp>)
 #include <boost/pfr/core_name.hpp>
 #endif
@@ -45,22 +43,40 @@ struct AnyBaseOf {
 #pragma GCC diagnostic ignored "-Wconversion"
 
 template <class T>
-concept HasBase = requires { T{AnyBaseOf<T>{}}; };
+concept HasBase = requires {
+    T{AnyBaseOf<T>{}};
+};
 
 /// PFR counts each element of a C array as a member. Empty braces take a whole array, so they count right.
 /// Gives 0 when that fails: a member cannot be made from {}, or there are more than PFR's 100.
 template <class T>
 consteval std::size_t member_count() {
-#define CLMARSHAL_BRACES(z, n, data) {}
-#define CLMARSHAL_TRY_COUNT(z, n, data)                                                       \
-    if constexpr (!requires { T{BOOST_PP_ENUM_##z(n, CLMARSHAL_BRACES, ~), {}}; }) {          \
-        constexpr bool fits = requires { T{BOOST_PP_ENUM_##z(n, CLMARSHAL_BRACES, ~)}; };     \
-        constexpr bool more = requires { T{BOOST_PP_ENUM_##z(n, CLMARSHAL_BRACES, ~), AnyValue{}}; }; \
-        return fits && !more ? (n) : 0;                                                         \
-    } else
-    BOOST_PP_REPEAT_FROM_TO(1, 101, CLMARSHAL_TRY_COUNT, ~) { return 0; }
-#undef CLMARSHAL_TRY_COUNT
-#undef CLMARSHAL_BRACES
+    if constexpr (!requires { T{{}}; }) return 0;
+        // Empty braces cannot come from a pack, so each count is spelt out. Boost.Preprocessor would add a
+        // fifth to every user's compile time.
+        // clang-format off
+#define CLMARSHAL_TRY(n, ...) \
+    if constexpr (!requires { T{__VA_ARGS__ {}}; }) { return requires { T{__VA_ARGS__ AnyValue{}}; } ? 0 : (n); } else
+#define CLMARSHAL_TRY_5(n, ...) \
+    CLMARSHAL_TRY(n, __VA_ARGS__) CLMARSHAL_TRY((n) + 1, __VA_ARGS__ {},) CLMARSHAL_TRY((n) + 2, __VA_ARGS__ {}, {},) \
+    CLMARSHAL_TRY((n) + 3, __VA_ARGS__ {}, {}, {},) CLMARSHAL_TRY((n) + 4, __VA_ARGS__ {}, {}, {}, {},)
+#define CLMARSHAL_5 {}, {}, {}, {}, {},
+#define CLMARSHAL_20 CLMARSHAL_5 CLMARSHAL_5 CLMARSHAL_5 CLMARSHAL_5
+#define CLMARSHAL_TRY_20(n, ...) \
+    CLMARSHAL_TRY_5(n, __VA_ARGS__) CLMARSHAL_TRY_5((n) + 5, __VA_ARGS__ CLMARSHAL_5) \
+    CLMARSHAL_TRY_5((n) + 10, __VA_ARGS__ CLMARSHAL_5 CLMARSHAL_5) \
+    CLMARSHAL_TRY_5((n) + 15, __VA_ARGS__ CLMARSHAL_5 CLMARSHAL_5 CLMARSHAL_5)
+    CLMARSHAL_TRY_20(1, {},)
+    CLMARSHAL_TRY_20(21, {}, CLMARSHAL_20)
+    CLMARSHAL_TRY_20(41, {}, CLMARSHAL_20 CLMARSHAL_20)
+    CLMARSHAL_TRY_20(61, {}, CLMARSHAL_20 CLMARSHAL_20 CLMARSHAL_20)
+    CLMARSHAL_TRY_20(81, {}, CLMARSHAL_20 CLMARSHAL_20 CLMARSHAL_20 CLMARSHAL_20) { return 0; }
+    // clang-format on
+#undef CLMARSHAL_TRY
+#undef CLMARSHAL_TRY_5
+#undef CLMARSHAL_TRY_20
+#undef CLMARSHAL_5
+#undef CLMARSHAL_20
 }
 
 #pragma GCC diagnostic pop
@@ -69,7 +85,8 @@ consteval std::size_t member_count() {
 // shows this function's name, so the name gives the advice.
 template <class T>
 constexpr auto use_no_bit_fields_and_list_a_packed_struct_with_CLMARSHAL_DESCRIBE() {
-    return boost::pfr::detail::tie_as_tuple(specimen<T>.value, boost::pfr::detail::size_t_<member_count<T>()>{});
+    return boost::pfr::detail::tie_as_tuple(specimen<T>.value,
+                                            boost::pfr::detail::size_t_<member_count<T>()>{});
 }
 
 /// Never run: PFR binds references, which for a `#pragma pack` struct are misaligned.
@@ -97,7 +114,9 @@ const char* spell_type() {
 
 /// The last identifier in the compiler's spelling of `&specimen.value.name`.
 constexpr std::string_view last_identifier(std::string_view spelling) {
-    const auto in_name = [](char c) { return is_name_character(c) || c == '\\' || c == '$' || (c & 0x80) != 0; };
+    const auto in_name = [](char c) {
+        return is_name_character(c) || c == '\\' || c == '$' || (c & 0x80) != 0;
+    };
     const auto last = std::find_if(spelling.rbegin(), spelling.rend(), in_name);
     return {std::find_if_not(last, spelling.rend(), in_name).base(), last.base()};
 }
@@ -122,7 +141,8 @@ constexpr std::string_view member_name() {
         return boost::pfr::get_name<I, T>();
     }
 #endif
-    return last_identifier(spell_address<Wrapped<decltype(member_address<T, I>())>{member_address<T, I>()}>());
+    return last_identifier(
+        spell_address<Wrapped<decltype(member_address<T, I>())>{member_address<T, I>()}>());
 }
 
 /// The unqualified name of a type, from spell_type(). `ns::Pair<float, 2>` becomes `Pair_float_2`.

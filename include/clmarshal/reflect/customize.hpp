@@ -30,11 +30,15 @@ struct MemberTag {};
 #define CLMARSHAL_DESCRIBE(Type, ...) BOOST_DESCRIBE_STRUCT(Type, (), (__VA_ARGS__))
 
 /// Reads a member in another format of the same size: CLMARSHAL_FORMAT(Vertex, color, "unorm8x4").
-#define CLMARSHAL_FORMAT(Type, member, format_name)                                                        \
-    static_assert(sizeof(&Type::member) != 0);                                                             \
-    [[maybe_unused]] constexpr const char* clmarshal_format(                                               \
-        ::clmarshal::detail::MemberTag<Type, ::clmarshal::detail::hash(#member)>) { return format_name; }
+#define CLMARSHAL_FORMAT(Type, member, format_name)                                 \
+    static_assert(sizeof(&Type::member) != 0);                                      \
+    [[maybe_unused]] constexpr const char* clmarshal_format(                        \
+        ::clmarshal::detail::MemberTag<Type, ::clmarshal::detail::hash(#member)>) { \
+        return format_name;                                                         \
+    }
 
 /// Gives a type another name on the device: CLMARSHAL_NAME(Vertex, "TerrainVertex").
-#define CLMARSHAL_NAME(Type, device_name) \
-    [[maybe_unused]] constexpr const char* clmarshal_name(::clmarshal::detail::TypeTag<Type>) { return device_name; }
+#define CLMARSHAL_NAME(Type, device_name)                                                       \
+    [[maybe_unused]] constexpr const char* clmarshal_name(::clmarshal::detail::TypeTag<Type>) { \
+        return device_name;                                                                     \
+    }

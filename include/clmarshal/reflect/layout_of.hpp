@@ -23,9 +23,13 @@ struct Adapter<vec<T, N>> {
 namespace detail {
 
 template <class T>
-concept Adapted = requires { typename Adapter<T>::type; };
+concept Adapted = requires {
+    typename Adapter<T>::type;
+};
 template <class T>
-concept AdaptedByField = requires { Adapter<T>::field(); };
+concept AdaptedByField = requires {
+    Adapter<T>::field();
+};
 template <class T>
 concept Described = boost::describe::has_describe_members<T>::value;
 
@@ -46,10 +50,20 @@ concept Number = (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) || is_com
 template <class T>
 concept ClVector = std::is_union_v<T> && std::is_array_v<decltype(T::s)> && sizeof(T::s) == sizeof(T);
 
+/// A type that is reflected member by member.
+template <class T>
+concept IsStruct = (std::is_class_v<T> || std::is_union_v<T>)&&!Adapted<T> && !AdaptedByField<T> &&
+                   !is_compact<T> && !ClVector<T>;
+
 /// Strings, containers, views and smart pointers.
 template <class T>
 concept HoldsPointer = !std::is_aggregate_v<T> && !Described<T> &&
-    (requires(T& t) { t.begin(); t.end(); } || requires { typename T::element_type; });
+                       (
+                           requires(T & t) {
+                               t.begin();
+                               t.end();
+                           } ||
+                           requires { typename T::element_type; });
 
 template <class T>
 Field element_field();
@@ -95,7 +109,8 @@ void add_member(Layout& layout, std::string_view name, const volatile void* addr
     if constexpr (!std::is_empty_v<Member>) {
         Field field = element_field<std::remove_cv_t<Member>>();
         field.name = name;
-        field.offset += reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(&specimen<T>);
+        field.offset +=
+            reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(&specimen<T>);
         if constexpr (requires { clmarshal_format(MemberTag<T, NameHash>{}); }) {
             override_format(field, clmarshal_format(MemberTag<T, NameHash>{}), layout.name);
         }
@@ -106,7 +121,8 @@ void add_member(Layout& layout, std::string_view name, const volatile void* addr
 template <class T, std::size_t... I>
 void add_aggregate_members(Layout& layout, std::index_sequence<I...> /*members*/) {
     (add_member<T, std::remove_pointer_t<decltype(member_address<T, I>())>, hash(member_name<T, I>())>(
-         layout, member_name<T, I>(), member_address<T, I>()), ...);
+         layout, member_name<T, I>(), member_address<T, I>()),
+     ...);
 }
 
 template <class T, class Member, class Owner>
@@ -116,8 +132,10 @@ const volatile Member* address_in_specimen(Member Owner::*pointer) {
 
 template <class T, template <class...> class List, class... Descriptor>
 void add_described_members(Layout& layout, List<Descriptor...> /*members*/) {
-    (add_member<T, std::remove_pointer_t<decltype(address_in_specimen<T>(Descriptor::pointer))>, hash(Descriptor::name)>(
-         layout, Descriptor::name, address_in_specimen<T>(Descriptor::pointer)), ...);
+    (add_member<T, std::remove_pointer_t<decltype(address_in_specimen<T>(Descriptor::pointer))>,
+                hash(Descriptor::name)>(layout, Descriptor::name,
+                                        address_in_specimen<T>(Descriptor::pointer)),
+     ...);
 }
 
 template <class>
@@ -127,23 +145,38 @@ template <class T>
 Layout struct_layout() {
     Layout layout{type_name<T>(), sizeof(T), alignof(T)};
     if constexpr (std::is_polymorphic_v<T>) {
-        static_assert(never<T>, "clmarshal: a type with virtual functions holds a host pointer. Move its data into a plain struct.");
+        static_assert(never<T>,
+                      "clmarshal: a type with virtual functions holds a host pointer. Move its data into a "
+                      "plain struct.");
     } else if constexpr (HoldsPointer<T> || !std::is_trivially_destructible_v<T>) {
-        static_assert(never<T>, "clmarshal: a string, container or smart pointer keeps its data elsewhere on the host. "
-                      "Use a fixed-size array, or an offset into a second stream. The struct must need no destructor.");
+        static_assert(
+            never<T>,
+            "clmarshal: a string, container or smart pointer keeps its data elsewhere on the host. "
+            "Use a fixed-size array, or an offset into a second stream. The struct must need no destructor.");
     } else if constexpr (Described<T>) {
         namespace describe = boost::describe;
-        add_described_members<T>(layout, describe::describe_members<T, describe::mod_any_access | describe::mod_inherited>());
+        add_described_members<T>(
+            layout, describe::describe_members<T, describe::mod_any_access | describe::mod_inherited>());
     } else if constexpr (std::is_union_v<T>) {
-        static_assert(never<T>, "clmarshal: a union has no single layout. Name the member to use with CLMARSHAL_DESCRIBE(Type, member).");
+        static_assert(never<T>,
+                      "clmarshal: a union has no single layout. Name the member to use with "
+                      "CLMARSHAL_DESCRIBE(Type, member).");
     } else if constexpr (!std::is_aggregate_v<T> || HasBase<T>) {
-        static_assert(never<T>, "clmarshal: this type has constructors, private members or a base class. List its members with "
-                      "CLMARSHAL_DESCRIBE(Type, a, b), or specialise clmarshal::Adapter. For GLM, include <clmarshal/glm.hpp>.");
+        static_assert(
+            never<T>,
+            "clmarshal: this type has constructors, private members or a base class. List its members with "
+            "CLMARSHAL_DESCRIBE(Type, a, b), or specialise clmarshal::Adapter. For GLM, include "
+            "<clmarshal/glm.hpp>.");
     } else if constexpr (!std::is_standard_layout_v<T> && !std::is_copy_assignable_v<T>) {
-        static_assert(never<T>, "clmarshal: a reference member is a host address. Store the value, or an index into a second stream.");
+        static_assert(never<T>,
+                      "clmarshal: a reference member is a host address. Store the value, or an index into a "
+                      "second stream.");
     } else if constexpr (member_count<T>() == 0) {
-        static_assert(never<T>, "clmarshal: cannot count this struct's members: it has none, more than 100, or one with no default "
-                      "constructor. Nest some in a struct, or list them with CLMARSHAL_DESCRIBE(Type, a, b).");
+        static_assert(
+            never<T>,
+            "clmarshal: cannot count this struct's members: it has none, more than 100, or one with no "
+            "default "
+            "constructor. Nest some in a struct, or list them with CLMARSHAL_DESCRIBE(Type, a, b).");
     } else {
         add_aggregate_members<T>(layout, std::make_index_sequence<member_count<T>()>());
     }
@@ -156,7 +189,8 @@ Field element_field() {
     if constexpr (AdaptedByField<T>) {
         return Adapter<T>::field();
     } else if constexpr (Adapted<T>) {
-        static_assert(sizeof(typename Adapter<T>::type) <= sizeof(T), "clmarshal: Adapter<T>::type is larger than T.");
+        static_assert(sizeof(typename Adapter<T>::type) <= sizeof(T),
+                      "clmarshal: Adapter<T>::type is larger than T.");
         return element_field<typename Adapter<T>::type>();
     } else if constexpr (is_compact<T>) {
         return {.format = T::format_name};
@@ -178,34 +212,47 @@ Field element_field() {
         }
     } else if constexpr (ClVector<T>) {
         return element_field<decltype(T::s)>();
-    } else if constexpr (std::is_class_v<T> || std::is_union_v<T>) {
+    } else if constexpr (IsStruct<T>) {
         return {.record = std::make_shared<const Layout>(struct_layout<T>())};
     } else if constexpr (std::is_pointer_v<T> || std::is_member_pointer_v<T> || std::is_null_pointer_v<T>) {
-        static_assert(never<T>, "clmarshal: a pointer means nothing on the device. Store an index into a second stream.");
+        static_assert(
+            never<T>,
+            "clmarshal: a pointer means nothing on the device. Store an index into a second stream.");
         return {};
     } else {
-        static_assert(never<T>, "clmarshal: devices have no such type. Use float, double, clmarshal::half or an integer of up to 64 bits.");
+        static_assert(never<T>,
+                      "clmarshal: devices have no such type. Use float, double, clmarshal::half or an "
+                      "integer of up to 64 bits.");
         return {};
     }
 }
 
-/// The layout of a stream whose records are each one `element`.
+/// The layout of a stream whose records are each one `element`, for types that are not reflected structs.
 inline Layout stream_layout(Field element, std::size_t size, std::size_t alignment) {
     Layout layout;
     if (element.record && element.dimensions.empty() && element.offset == 0) {
         layout = *element.record;
     } else {
         layout = element.record ? Layout{element.record->name} : element_layout(element.format);
-        for (const Dimension& dimension : element.dimensions) layout.name += text("_array$0", dimension.count);
+        for (const Dimension& dimension : element.dimensions)
+            layout.name += text("_array$0", dimension.count);
         if (size != tight_stride(element)) layout.name += text("_stride$0", size);
         layout.bare = layout.bare && element.dimensions.empty();
-        element.name = "value";
+        element.name = std::string("value");
         layout.fields = {std::move(element)};
     }
     layout.stride = size;
     layout.alignment = alignment;
-    validate(layout);
     return layout;
+}
+
+template <class T>
+Layout make_layout() {
+    if constexpr (IsStruct<T>) {
+        return struct_layout<T>();
+    } else {
+        return stream_layout(element_field<T>(), sizeof(T), alignof(T));
+    }
 }
 
 /// Describes a column-major matrix whose columns are of type Column.
@@ -236,7 +283,7 @@ struct Adapter<mat<T, Columns, Rows>> {
 /// The layout of a struct, or of a bare element such as `half` or `u16vec3`.
 template <class T>
 const Layout& layout_of() {
-    static const Layout layout = detail::stream_layout(detail::element_field<std::remove_cv_t<T>>(), sizeof(T), alignof(T));
+    static const Layout layout = detail::make_layout<std::remove_cv_t<T>>();
     return layout;
 }
 

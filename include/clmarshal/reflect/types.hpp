@@ -88,7 +88,8 @@ struct compact_scalar {
     constexpr compact_scalar(float value) : bits(static_cast<Bits>(code_of(detail::bits_of(value)))) {}
     constexpr operator float() const {
         if constexpr (How == Encoding::unorm) return detail::float_of(detail::from_unorm(bits, width));
-        if constexpr (How == Encoding::snorm) return detail::float_of(detail::from_snorm(static_cast<std::uint64_t>(bits), width));
+        if constexpr (How == Encoding::snorm)
+            return detail::float_of(detail::from_snorm(static_cast<std::uint64_t>(bits), width));
         if constexpr (How == Encoding::ieee) return detail::float_of(detail::from_half(bits));
     }
 
@@ -120,9 +121,11 @@ struct compact_vector {
         detail::encode(format(), components, reinterpret_cast<std::byte*>(&bits));
     }
     operator vec<float, N>() const {
-        const detail::Components components = detail::decode(format(), reinterpret_cast<const std::byte*>(&bits));
+        const detail::Components components =
+            detail::decode(format(), reinterpret_cast<const std::byte*>(&bits));
         vec<float, N> value{};
-        for (std::size_t c = 0; c < N; ++c) value[c] = detail::float_of(static_cast<detail::FloatBits>(components[c]));
+        for (std::size_t c = 0; c < N; ++c)
+            value[c] = detail::float_of(static_cast<detail::FloatBits>(components[c]));
         return value;
     }
     bool operator==(const compact_vector&) const = default;
