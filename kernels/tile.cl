@@ -58,8 +58,10 @@ CM_INLINE void cm_write_owned(global uchar* cm_to, uint cm_word, uint cm_owned) 
         CM_WRITE32(global, cm_to, cm_word);
         return;
     }
-    CM_UNROLL for (uint cm_k = 0; cm_k < 4; ++cm_k) {
-        if (cm_owned >> cm_k & 1) CM_WRITE8(global, cm_to + cm_k, cm_word >> (8 * cm_k));
+    CM_UNROLL for (uint cm_k = 0; cm_k < 4; cm_k += 2) {
+        const uint cm_pair = cm_owned >> cm_k & 3, cm_byte = cm_k + cm_pair / 2;
+        if (cm_pair == 3) CM_WRITE16(global, cm_to + cm_k, cm_word >> (8 * cm_k));
+        if (cm_pair == 1 || cm_pair == 2) CM_WRITE8(global, cm_to + cm_byte, cm_word >> (8 * cm_byte));
     }
 }
 

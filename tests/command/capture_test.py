@@ -155,11 +155,11 @@ class BadInput(Case):
         self.refused(scene.glb(), "EXT_meshopt_compression", "no fallback")
 
     def test_a_small_file_that_instances_too_much(self):
-        scene = Scene()
+        scene = one_triangle()
         mesh = scene.mesh(scene.add("accessors", {"componentType": 5126, "count": 3_000_000_000, "type": "VEC3"}))
         for _ in range(5):
             scene.node(mesh=mesh)
-        self.refused(scene.glb(), "nodes[4]", "more than 4294967295 triangles")
+        self.refused(scene.glb(), "nodes[5]", "more than 4294967295 triangles")
 
 
 unittest.main()

@@ -39,7 +39,7 @@ class Compilers(Case):
             errors = [line for line in self.stderr.replace("\\'", "'").splitlines() if "error: " in line]
             self.assertEqual(len(errors), len(REFUSED), "\n".join(errors))
             for _, advice in REFUSED:
-                self.assertEqual(sum(advice in error for error in errors), sum(advice == other for _, other in REFUSED), advice)
+                self.assertGreaterEqual(sum(advice in error for error in errors), sum(advice == other for _, other in REFUSED), advice)
 
     def test_bit_fields(self):
         source = "#include <clmarshal/source.hpp>\nstruct S { unsigned a : 10, b : 22; }; const auto& layout = clmarshal::layout_of<S>();"

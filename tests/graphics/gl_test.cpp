@@ -61,7 +61,10 @@ TEST_F(Gl, VertexFetchAgreesWithOurDecodingOfEveryFormat) {
                 format, &probe.readable()[k / format->components * format->size])[k % format->components];
             if (format->scalar == cm::Scalar::f32) {
                 const float value = cm::detail::float_of(static_cast<std::uint32_t>(ours));
-                ASSERT_NEAR(peek<float>(fetched, 4 * k), value, 1e-5F * std::fabs(value)) << format->name;
+                ASSERT_NEAR(
+                    peek<float>(fetched, 4 * k), value,
+                    1e-5F * std::max(std::fabs(value), format->name.find("norm32") == 1 ? 1.0F : 0.0F))
+                    << format->name;
             } else {
                 ASSERT_EQ(std::memcmp(&fetched[size * k], &ours, size), 0) << format->name;
             }

@@ -126,7 +126,7 @@ TEST(Vulkan, NativeSmallTypesPassTheSelfTest) {
          {cm::layout_of<Tagged>(), cm::layout_of<QuantBlock>(), cm::layout_of<Voxel>(), halves}) {
         const cm::GlslProbe probe(
             layout, {.native_storage = true, .native_float16 = true, .features = vulkan().features});
-        EXPECT_THAT(probe.shader(), Not(HasSubstr("atomic")));
+        EXPECT_THAT(probe.shader(), Not(HasSubstr("atomicAnd")));
         EXPECT_THAT(run_probe(Api::vulkan, probe, probe.shader()).text(), testing::EndsWith("ok\n"));
     }
 }

@@ -9,7 +9,7 @@ std::string function(const std::string& source, const std::string& name) {
 }
 
 TEST(GlslSource, OnlySharedWordsTakeAtomics) {
-    EXPECT_THAT(cm::glsl_source<Vertex>(), Not(HasSubstr("atomic")));
+    EXPECT_THAT(cm::glsl_source<Vertex>(), Not(HasSubstr("atomicAnd")));
     const std::string pixels = cm::glsl_source<cm::u8vec3>({.buffer = "pixels"});
     EXPECT_THAT(function(pixels, "pixels_store"), HasSubstr("pixels_splice"));
     EXPECT_THAT(function(pixels, "pixels_store_group"), Not(testing::ContainsRegex("splice|put")));

@@ -5,20 +5,30 @@
 #include "support/device.hpp"
 #include "support/reference.hpp"
 
-/// Calls visit(format, offset) for every value of a record.
-inline void walk_values(const cm::Layout& layout, std::size_t base,
-                        const std::function<void(cm::Format, std::size_t)>& visit) {
+using ValueVisitor = std::function<void(cm::Format, std::size_t)>;
+
+inline void walk_fields(const cm::Layout& layout, const std::vector<std::size_t>& bases,
+                        const ValueVisitor& visit) {
     for (const cm::Field& field : layout.fields) {
-        std::vector<std::size_t> offsets{base + field.offset};
+        std::vector<std::size_t> offsets = bases;
+        for (std::size_t& offset : offsets) offset += field.offset;
         for (const cm::Dimension& dimension : field.dimensions) {
             for (const std::size_t outer : std::exchange(offsets, {})) {
                 for (std::size_t k = 0; k < dimension.count; ++k)
                     offsets.push_back(outer + k * dimension.stride);
             }
         }
-        for (const std::size_t offset : offsets)
-            field.record ? walk_values(*field.record, offset, visit) : visit(field.format, offset);
+        if (field.record) {
+            walk_fields(*field.record, offsets, visit);
+        } else {
+            for (const std::size_t offset : offsets) visit(field.format, offset);
+        }
     }
+}
+
+/// Calls visit(format, offset) for every value of the record at `base`, field by field.
+inline void walk_values(const cm::Layout& layout, std::size_t base, const ValueVisitor& visit) {
+    walk_fields(layout, {base}, visit);
 }
 
 /// The self-test judges devices by the host codec. Here the reference judges that, on the same data.

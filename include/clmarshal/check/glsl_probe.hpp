@@ -22,7 +22,8 @@ public:
         probe_ = std::make_shared<const Probe>(
             *layout_, ProbeRules{.inexact_division = true, .native_half = native_half, .record_multiple = 4});
         whole_ = holds_values(layout) && 4 * decoded_size(layout) <= 16384;
-        shader_ = "#version 430\n" + accessors + main_function(Dialect(Language::glsl, native_half));
+        shader_ = (native_half ? "#version 450\n" : "#version 430\n") + accessors +
+                  main_function(Dialect(Language::glsl, native_half));
     }
 
     const std::string& shader() const { return shader_; }

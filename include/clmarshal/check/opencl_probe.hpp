@@ -15,7 +15,7 @@ struct Route {
     const char* accessor;  ///< after the type's name; * stands for the field
     bool writes;
     bool whole;       ///< goes through a struct that holds the whole record
-    bool needs_room;  ///< puts packed records in local, constant or private memory
+    bool needs_room;  ///< is taken only with has_room()
 };
 
 // The generated code refers to these by position.
@@ -27,18 +27,18 @@ inline constexpr std::array<Route, 14> opencl_routes{{
     {"_get_*", false, false, false},
     {"_get_*_constant", false, false, true},
     {"_get_*_local", false, false, true},
-    {"_get_ of the struct round *", false, true, false},
+    {"_get_ of the struct round *", false, true, true},
     {"_store", true, true, false},
     {"_store_local", true, true, true},
     {"_store_private", true, true, true},
     {"_set_*", true, false, false},
     {"_set_*_local", true, false, true},
-    {"_set_ of the struct round *", true, true, false},
+    {"_set_ of the struct round *", true, true, true},
 }};
 inline constexpr std::size_t opencl_read_routes = 8;
 
-/// Whether the probe uses local, constant and private memory. Its records must fit in the least that a device
-/// has.
+/// Whether the probe also takes nested structs whole, and uses local, constant and private memory. Its
+/// records must fit in the least that a device has.
 inline bool has_room(const Layout& layout, Coverage coverage) {
     return coverage == Coverage::everything && layout.stride <= 8192;
 }
@@ -167,7 +167,8 @@ private:
     void visit_structs(std::string_view pattern) {
         for (const Accessor& accessor : accessors_) {
             const Field& field = accessor.member.field();
-            if (!whole_ || !field.record || accessor.member.chain.size() > 1 || !holds_values(field))
+            if (!whole_ || !room_ || !field.record || accessor.member.chain.size() > 1 ||
+                !holds_values(field))
                 continue;
             visit_elements(out_, dialect_, named_, accessor.member, [&](const Visited& at) {
                 out_.line(pattern, layout_.name, accessor.stem, at.member, at.arguments);

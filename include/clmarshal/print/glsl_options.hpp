@@ -22,7 +22,7 @@ struct GlslOptions {
     /// Stores bytes and shorts directly, with no atomics. Needs 8 or 16-bit storage if the layout has such
     /// fields.
     bool native_storage = false;
-    /// float16 fields arrive as float16_t and f16vecN.
+    /// float16 fields arrive as float16_t and f16vecN. Needs #version 450.
     bool native_float16 = false;
     /// If given, whatever the layout and options need of the device is checked against it.
     std::optional<GlslFeatures> features{};

@@ -34,19 +34,26 @@ CM_INLINE global const cm_vertex_packed* cm_find_vertex(global const uchar* cm_v
     return (global const cm_vertex_packed*)(cm_vertices + (ulong)cm_k * cm_job->cm_vertex_stride);
 }
 
-CM_INLINE float3 cm_to_world(global const cm_vertex_packed* cm_source, const cm_capture_job* cm_job) {
-    const float3 cm_p = CM_POSITION(cm_source);
+// The triangle as it is stored.
+CM_INLINE cm_triangle cm_fetch(global const uchar* cm_vertices, const cm_capture_job* cm_job, uint3 cm_corner) {
+    global const cm_vertex_packed* cm_leading = cm_find_vertex(cm_vertices, cm_job, cm_corner.x);
+    cm_triangle cm_result;
+    cm_result.a = CM_POSITION(cm_leading);
+    cm_result.b = CM_POSITION(cm_find_vertex(cm_vertices, cm_job, cm_job->cm_mirrored ? cm_corner.z : cm_corner.y));
+    cm_result.c = CM_POSITION(cm_find_vertex(cm_vertices, cm_job, cm_job->cm_mirrored ? cm_corner.y : cm_corner.z));
+    cm_result.material = CM_MATERIAL(cm_leading, cm_job);
+    return cm_result;
+}
+
+CM_INLINE float3 cm_move(float3 cm_p, const cm_capture_job* cm_job) {
     return cm_job->cm_world[0] * cm_p.x + cm_job->cm_world[1] * cm_p.y + cm_job->cm_world[2] * cm_p.z + cm_job->cm_world[3];
 }
 
-CM_INLINE cm_triangle cm_assemble(global const uchar* cm_vertices, const cm_capture_job* cm_job, uint3 cm_corner) {
-    global const cm_vertex_packed* cm_leading = cm_find_vertex(cm_vertices, cm_job, cm_corner.x);
-    cm_triangle cm_result;
-    cm_result.a = cm_to_world(cm_leading, cm_job);
-    cm_result.b = cm_to_world(cm_find_vertex(cm_vertices, cm_job, cm_job->cm_mirrored ? cm_corner.z : cm_corner.y), cm_job);
-    cm_result.c = cm_to_world(cm_find_vertex(cm_vertices, cm_job, cm_job->cm_mirrored ? cm_corner.y : cm_corner.z), cm_job);
-    cm_result.material = CM_MATERIAL(cm_leading, cm_job);
-    return cm_result;
+CM_INLINE cm_triangle cm_to_world(cm_triangle cm_stored, const cm_capture_job* cm_job) {
+    cm_stored.a = cm_move(cm_stored.a, cm_job);
+    cm_stored.b = cm_move(cm_stored.b, cm_job);
+    cm_stored.c = cm_move(cm_stored.c, cm_job);
+    return cm_stored;
 }
 
 // Appends under the counter, or with job.in_order writes triangle t to slot t and zeros for a rejected one.
@@ -66,15 +73,18 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
         const uint3 cm_corner = cm_corners(cm_indices, cm_job.cm_index_bytes, cm_job.cm_topology, cm_job.cm_first + cm_t);
         cm_keep = cm_in_range(cm_corner, &cm_job);
         if (cm_keep) {
-            cm_result = cm_assemble(cm_vertices, &cm_job, cm_corner);
+            cm_result = cm_fetch(cm_vertices, &cm_job, cm_corner);
         } else {
             cm_reject(cm_state, 1);
         }
     }
     if (cm_job.cm_in_order) {
+        if (cm_keep) cm_result = cm_to_world(cm_result, &cm_job);
         cm_triangle_store_group(cm_out, cm_t, cm_job.cm_count, cm_result, &cm_tile);
     } else {
-        cm_triangle_append_group(cm_out, cm_state, cm_keep, cm_result, &cm_tile);
+        // cm_triangle_append_group in two halves: the atomic is answered while the vertices are still on their way.
+        const uint3 cm_slots = cm_reserve_group(cm_state, cm_keep, cm_tile.cm_shared);
+        cm_triangle_store_ranked(cm_out + cm_slots.y, cm_slots.z, cm_keep ? cm_slots.x : ~0u, cm_to_world(cm_result, &cm_job), &cm_tile);
     }
 #else
     // The indices are checked first, so that one atomic reserves the slots of the whole run.
@@ -94,7 +104,7 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
     }
     for (uint cm_k = 0; cm_slot < cm_end; ++cm_k) {
         if (cm_valid == cm_run || cm_in_range(cm_corner[cm_k], &cm_job)) {
-            cm_triangle_store(cm_out, cm_slot++, cm_assemble(cm_vertices, &cm_job, cm_corner[cm_k]));
+            cm_triangle_store(cm_out, cm_slot++, cm_to_world(cm_fetch(cm_vertices, &cm_job, cm_corner[cm_k]), &cm_job));
         } else if (cm_job.cm_in_order) {
             cm_triangle_store(cm_out, cm_slot++, (cm_triangle){0});
         }
@@ -710,8 +720,10 @@ CM_INLINE void cm_write_owned(global uchar* cm_to, uint cm_word, uint cm_owned) 
         CM_WRITE32(global, cm_to, cm_word);
         return;
     }
-    CM_UNROLL for (uint cm_k = 0; cm_k < 4; ++cm_k) {
-        if (cm_owned >> cm_k & 1) CM_WRITE8(global, cm_to + cm_k, cm_word >> (8 * cm_k));
+    CM_UNROLL for (uint cm_k = 0; cm_k < 4; cm_k += 2) {
+        const uint cm_pair = cm_owned >> cm_k & 3, cm_byte = cm_k + cm_pair / 2;
+        if (cm_pair == 3) CM_WRITE16(global, cm_to + cm_k, cm_word >> (8 * cm_k));
+        if (cm_pair == 1 || cm_pair == 2) CM_WRITE8(global, cm_to + cm_byte, cm_word >> (8 * cm_byte));
     }
 }
 
