@@ -45,9 +45,8 @@ public:
         for (const Run& run : runs) {
             std::printf("%-44s", run.run_name.function_name.c_str());
             if (run.counters.empty()) {
-                failed = true;
                 std::printf(" FAILED: %s\n", run.report_label.c_str());
-                continue;
+                std::exit(1);  // the context may be ruined, and no later figure could be trusted
             }
             std::printf(" %11.1f %8.1f", run.real_accumulated_time * 1e6, run.counters.at("GB/s").value);
             for (const auto& [name, counter] : run.counters) {
@@ -57,8 +56,6 @@ public:
             std::fflush(stdout);
         }
     }
-
-    bool failed = false;
 };
 
 cl::Kernel cached_kernel(const std::string& source) {
@@ -168,7 +165,7 @@ int main(int argc, char** argv) try {
     add_host_cases();
     TableReporter reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter);
-    return reporter.failed ? 1 : 0;
+    return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -39,7 +39,7 @@ private:
             const Layout& layout = layout_of<std::byte>();
             known = buffers_
                         .emplace(range.buffer, gpu_ ? DynamicStream(queue_, layout, bytes)
-                                                    : DynamicStream::borrow(context_, layout, bytes))
+                                                    : DynamicStream::borrow(queue_, layout, bytes))
                         .first;
         }
         return known->second.buffer()();
@@ -93,9 +93,6 @@ public:
           batch_(queue_, std::min(scene.triangles, batch_triangles)),
           counter_(queue_, batch_),
           consume_(std::move(consume)) {}
-    SceneCapture(const SceneCapture&) = delete;
-    SceneCapture& operator=(const SceneCapture&) = delete;
-    ~SceneCapture() { clFinish(queue_()); }  // kernels may still be reading the mapped file
 
     void add(const gltf::Primitive& primitive, const gltf::Matrix& world) {
         Draw draw{

@@ -53,6 +53,10 @@ TEST_F(Captures, EveryIndexWidthAndBadIndicesAreNeverRead) {
               (cm::AppendCount{10, 73, 0}));
     EXPECT_EQ(out.read(queue).back(), Triangle{});
 
+    cm::mat4 row_major = cm::mat4::identity();
+    row_major[0].w = 5;
+    EXPECT_REFUSED(capture(queue, {.triangles = 1, .world = row_major, .vertices = &stream}, out),
+                   "not affine");
     const cm::Stream<float> floats(queue, 3);
     EXPECT_REFUSED(capture(queue, {.triangles = 84, .vertices = &stream}, out), "84 triangles",
                    "250 vertices make 83");

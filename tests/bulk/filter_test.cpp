@@ -67,6 +67,8 @@ TEST_F(Filters, TakeHostDataInChunks) {
 TEST_F(Filters, DISABLED_AndTransformsAreRightPast4GiB) {
     const std::size_t count = (std::size_t{1} << 32U) + 1001;
     const cm::Stream<std::uint8_t> bytes(queue, count);
+    EXPECT_EQ(cm::Filter<std::uint8_t>(context, "in != 0")(queue, bytes, cm::Stream<std::uint8_t>(queue, 0)),
+              0);
     cm::Transform<std::uint8_t>(context, "out = index % 251;")(queue, bytes, bytes);
     EXPECT_EQ(bytes.read(queue, count - 1, 1)[0], (count - 1) % 251);
     const cm::Stream<std::uint8_t> kept(queue, count);

@@ -17,6 +17,7 @@ REFUSED = [
     ("struct S { S(); int n; };", "CLMARSHAL_DESCRIBE(Type, a, b)"),
     ("struct B { int a; }; struct S : B { int b; };", "a base class"),
     ("union U { int a; float b; }; struct S { U u; };", "a union has no single layout"),
+    ("namespace m { struct V { char c; }; } using S = m::V; CLMARSHAL_NAME(S, \"W\")", "in the namespace of its type"),
     ("struct S { long double x; };", "devices have no such type"),
     ("struct E { explicit E(int); int n; }; struct S { int a; E e{1}; };", "cannot count this struct's members"),
 ]

@@ -61,10 +61,13 @@ TEST_F(Gl, VertexFetchAgreesWithOurDecodingOfEveryFormat) {
                 format, &probe.readable()[k / format->components * format->size])[k % format->components];
             if (format->scalar == cm::Scalar::f32) {
                 const float value = cm::detail::float_of(static_cast<std::uint32_t>(ours));
-                ASSERT_NEAR(
-                    peek<float>(fetched, 4 * k), value,
-                    1e-5F * std::max(std::fabs(value), format->name.find("norm32") == 1 ? 1.0F : 0.0F))
-                    << format->name;
+                // GL asks for about 1 part in 10^5. llvmpipe keeps 24 bits of a 32-bit fraction, and divides
+                // fixed by 65535.
+                const float scale =
+                    format->name.find("norm32") == 1
+                        ? 1
+                        : std::fabs(value) * (format->encoding == cm::Encoding::fixed ? 2.0F : 1.0F);
+                ASSERT_NEAR(peek<float>(fetched, 4 * k), value, 1e-5F * scale) << format->name;
             } else {
                 ASSERT_EQ(std::memcmp(&fetched[size * k], &ours, size), 0) << format->name;
             }

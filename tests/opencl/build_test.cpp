@@ -78,6 +78,44 @@ TEST_F(Build, ArgumentsAreChecked) {
                    std::to_string(limit));
 }
 
+TEST_F(Build, BuiltInParametersTakeWhatFitsThem) {
+    const cl::Program program = cm::build<Vertex>(context, R"(
+        typedef float real;
+        struct Hit { float t; };
+        struct Hit hit(Vertex v) { struct Hit h = {v.position.x}; return h; }
+        kernel void other(global struct Hit* hits) {}
+        kernel void k(real x, float3 v, float16 m, global const float3* in, global real* out) { *out = x + v.z + m.sf + in[1].y; })");
+    const cm::Stream<cl_float3> in(queue, {cl_float3{}, cl_float3{{0, 1000, 0, 0}}});
+    const cm::Stream<float> out(queue, 1);
+    launch(program, "k", 1, 1, 100.0F, cm::vec3{0, 0, 10}, cm::mat4::identity(), in, out);
+    EXPECT_EQ(out.read(queue)[0], 1111);
+    EXPECT_REFUSED(launch(program, "k", 0, 1, 1.0F, cm::vec2{}), "declared float3, but is given a float32x2");
+    EXPECT_REFUSED(launch(program, "k", 0, 1, 1.0F, in.buffer()), "is given a buffer");
+    EXPECT_REFUSED(launch(program, "k", 0, 1, 1.0F, cm::vec3{}, cm::mat4{}, cm::Stream<cm::vec3>(queue, 2)),
+                   "stream of float32x3");
+}
+
+TEST_F(Build, ANamesakeOfTheBuiltTypeIsRefused) {
+    const cl::Kernel kernel(
+        cm::build<::Vertex>(context, "kernel void k(global Vertex_packed* v, Vertex_packed one) {}"), "k");
+    struct Vertex {
+        float x, y;
+    };
+    EXPECT_REFUSED(cm::set_arguments(kernel, cm::Stream<Vertex>(queue, 1)), "`v`", "another layout");
+    EXPECT_REFUSED(cm::set_arguments(kernel, cm::Stream<::Vertex>(queue, 1), Vertex{}), "`one`",
+                   "another layout");
+}
+
+TEST_F(Build, ACounterMadeFromTheInputIsRefused) {
+    const cl::Kernel kernel(cm::build<Vertex>(context,
+                                              "kernel void k(global const Vertex_packed* in, global "
+                                              "Vertex_packed* out, global cm_counter* c) {}"),
+                            "k");
+    const cm::Stream<Vertex> in(queue, 100);
+    EXPECT_REFUSED(cm::set_arguments(kernel, in, cm::Stream<Vertex>(queue, 10), cm::Counter(queue, in)),
+                   "a counter for 100 records", "stream of 10");
+}
+
 TEST_F(Build, AViewStartsWhereNoSubBufferCould) {
     const cl::Program program = cm::build<Vertex>(context, R"(
         kernel void mark(global Vertex_packed* buffer, ulong offset) { Vertex_set_materialIndex(Vertex_at(buffer, offset), 0, 9); })");
@@ -88,12 +126,12 @@ TEST_F(Build, AViewStartsWhereNoSubBufferCould) {
 
 TEST_F(Build, VerifyCatchesAStaleGeneratedFile) {
     const auto built_from = [&](const std::string& generated) {
-        return cm::detail::compile(context(), generated + "kernel void own() {}", "");
+        return cm::detail::compile(context(), generated + "kernel void own(int n) {}", "");
     };
     cm::Layout old = cm::layout_of<Vertex>();
     std::swap(old.fields[0].offset, old.fields[1].offset);
     EXPECT_NO_THROW(cm::verify<Vertex>(built_from(cm::opencl_source<Vertex>())));
-    EXPECT_NO_THROW(cm::verify<Vertex>(cm::build<Vertex>(context, "kernel void own() {}")));
+    EXPECT_NO_THROW(cm::verify<Vertex>(cm::build<Vertex>(context, "kernel void own(int n) {}")));
     EXPECT_REFUSED(cm::verify<Vertex>(built_from(cm::opencl_source(old))), "Vertex", "stale");
     EXPECT_REFUSED(cm::verify<Ray>(built_from(cm::opencl_source<Vertex>())),
                    "Ray: the program has no accessors");

@@ -48,7 +48,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Fault{"LostSignBit", "cm_v.bias = (char)(", "cm_v.bias = (char)(0x7F & ", "Subject.bias"},
                     Fault{"Truncation", "return cm_round(as_uint(as_float(cm_value >",
                           "return (uint)((as_float(cm_value >", "Subject.shade: Subject_store"},
-                    Fault{"TiesAwayFromZero", "(cm_magnitude >> cm_shift & 1u)", "1u",
+                    Fault{"TiesAwayFromZero", "as_uint(cm_v.size)", "as_uint(cm_v.size) | 1u",
                           "Subject.size: Subject_store"},
                     Fault{"SwappedFields", "    cm_v.right = ", "    cm_v.right = cm_v.left; cm_v.left = ",
                           "Subject.left: .*Subject.right: "},

@@ -33,14 +33,24 @@ TEST_F(Streams, TheLastRecordMayEndAtItsLastField) {
 TEST_F(Streams, MisalignedMemoryIsRefusedUntilTheLayoutAllowsIt) {
     std::vector<Ray> rays(3);
     const std::span<std::byte> shifted = std::as_writable_bytes(std::span(rays)).subspan(4, 128);
-    EXPECT_REFUSED(cm::DynamicStream::borrow(context, cm::layout_of<Ray>(), shifted), "aligned to 16",
+    EXPECT_REFUSED(cm::DynamicStream::borrow(queue, cm::layout_of<Ray>(), shifted), "aligned to 16",
                    "only to 4");
     EXPECT_REFUSED(cm::Stream<Vertex>::over(buffer_of(Bytes(100)), 2), "aligned to 4");
     cm::Layout loose = cm::layout_of<Ray>();
     loose.alignment = 4;
-    const cm::DynamicStream stream = cm::DynamicStream::borrow(context, loose, shifted);
+    const cm::DynamicStream stream = cm::DynamicStream::borrow(queue, loose, shifted);
     cm::DynamicTransform(context, loose, loose, "out.b = 2;")(queue, stream, stream);
     EXPECT_EQ(peek<float>(stream.read_bytes(queue), 64 + 28), 2);
+}
+
+TEST_F(Streams, BorrowedMemoryHasTheResultsWhenTheStreamGoes) {
+    std::vector<float> numbers(simulated() ? 100 : 4'000'000, 1);
+    const cm::Transform<float> add(context, "out = in + 1;");
+    {
+        const auto stream = cm::Stream<float>::borrow(queue, numbers);
+        add(queue, stream, stream);
+    }
+    EXPECT_EQ(numbers.back(), 2);
 }
 
 TEST_F(Streams, RawHandlesKeepTheirReference) {

@@ -55,6 +55,8 @@ TEST(OpenclSource, RefusesTwoTypesOfOneName) {
         cm::opencl_source({cm::layout_of<Vertex>(), LayoutBuilder("Outer").field("v", other).build()}),
         "both named Vertex");
     EXPECT_REFUSED(cm::opencl_source({cm::layout_of<Vertex>(), wider}), "Two layouts named Vertex");
+    EXPECT_REFUSED(cm::opencl_source({other, LayoutBuilder("Vertex_tile").field("x", "uint8").build()}),
+                   "Vertex_tile is named like");
     EXPECT_EQ((cm::opencl_source<Vertex, Vertex>()), cm::opencl_source<Vertex>());
 }
 

@@ -112,6 +112,22 @@ TEST(LayoutOf, DescribedMembersInAnyOrder) {
     EXPECT_EQ(described<Derived>(), "Renamed{color:unorm8x4@12;weight:float32@0;id:sint32@4;}16");
 }
 
+struct Tinted {
+    cm::u8vec4 tint;
+};
+CLMARSHAL_FORMAT(Tinted, tint, "unorm8x4")
+struct Sprite : Tinted {
+    struct {
+        float u;
+    } start, end;
+};
+CLMARSHAL_DESCRIBE(Sprite, tint, start)
+
+TEST(LayoutOf, InheritedFormatsAndUnnamedStructs) {
+    EXPECT_EQ(described<Sprite>(), "Sprite{tint:unorm8x4@0;start:Sprite_start{u:float32@0;}4@4;}12");
+    EXPECT_EQ(cm::layout_of<Marker<unsigned long>>().name, "Marker_unsigned_long");
+}
+
 struct WrongSize {
     std::uint16_t color;
 };

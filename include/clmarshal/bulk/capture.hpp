@@ -161,6 +161,13 @@ private:
     /// Gives the size of an index, or 0.
     std::uint32_t check_draw(const Draw& draw, const DynamicStream& out) const {
         if (draw.vertices == nullptr) fail("The draw has no vertex stream.");
+        const vec4 last_row{draw.world[0].w, draw.world[1].w, draw.world[2].w, draw.world[3].w - 1};
+        for (std::size_t c = 0; c < 4; ++c) {
+            if (__builtin_fabsf(last_row[c]) > 1e-4F)
+                fail(
+                    "The world matrix is not affine: its last row must be (0, 0, 0, 1). Matrices are "
+                    "column-major.");
+        }
         out_.require(context_(), out, true);
         check_vertices(*draw.vertices);
         for (const DynamicStream* stream : {draw.vertices, draw.indices}) {

@@ -132,9 +132,12 @@ private:
             group);
         out.line("if (cm_r % cm_step != 0u) return;");
         out.line("$0 cm_vs[$1];", type, group);
+        out.open("for (uint cm_k = 0u; cm_k < cm_step; ++cm_k)");
         out.line(
-            "for (uint cm_k = 0u; cm_k < cm_step; ++cm_k) cm_vs[cm_k] = cm_test_writing(cm_i + cm_k, (2u * "
-            "cm_count + cm_r + cm_k) * cm_width, cm_whole);");
+            "$0 cm_v = cm_test_writing(cm_i + cm_k, (2u * cm_count + cm_r + cm_k) * cm_width, cm_whole);",
+            type);
+        for (std::size_t k = 0; k < group; ++k) out.line("if (cm_k == $0u) cm_vs[$0] = cm_v;", k);
+        out.close();
         if (whole_) {
             out.line("if (cm_route == 4u) probed_store_group(cm_i / $0u, cm_vs);", group);
             out.line("else if (cm_whole) probed_store(cm_i, cm_vs[0]);");

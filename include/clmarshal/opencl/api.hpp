@@ -144,6 +144,18 @@ cl::Buffer copy_to_buffer(cl_context context, const std::vector<T>& values) {
     return make_buffer(context, values.size() * sizeof(T), CL_MEM_COPY_HOST_PTR, values.data());
 }
 
+/// NVIDIA fills a long pattern slowly, and faults when a fill has 2^31 elements or more.
+inline void fill_with_zeros(cl_command_queue queue, cl_mem buffer, std::size_t bytes) {
+    constexpr std::size_t piece = std::size_t{1} << 30U;
+    const cl_uint zero = 0;
+    for (std::size_t at = 0; at < bytes; at += piece) {
+        const std::size_t size = std::min(piece, bytes - at);
+        const cl_int status = clEnqueueFillBuffer(queue, buffer, &zero, alignment_after(sizeof(zero), size),
+                                                  at, size, 0, nullptr, nullptr);
+        if (status != CL_SUCCESS) check(status, text("Allocating $0 bytes", bytes));
+    }
+}
+
 inline void read_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offset,
                         std::span<std::byte> into) {
     if (into.empty()) return;

@@ -36,6 +36,39 @@ inline void check_constant_size(const std::string& where, const Layout& layout, 
     }
 }
 
+/// Whether the layout is nothing but tight numbers of a type that OpenCL C has.
+inline bool is_native(const Layout& layout) {
+    const Format format = layout.fields.front().format;
+    return layout.fields.size() == 1 && format && (layout.bare || layout.fields.front().name == "value") &&
+           is_dense(layout) && format->scalar != Scalar::boolean &&
+           format == scalar_format(format->scalar, format->components);
+}
+
+/// `float`, `uchar4` and kin.
+struct BuiltInType {
+    Scalar scalar;
+    std::size_t width;
+
+    static std::optional<BuiltInType> named(const std::string& name) {
+        const std::string_view element = without_width(name);
+        for (auto s = static_cast<unsigned>(Scalar::u8); s <= static_cast<unsigned>(Scalar::f64); ++s) {
+            if (element != Dialect(Language::opencl).type(static_cast<Scalar>(s))) continue;
+            return BuiltInType{static_cast<Scalar>(s),
+                               element == name ? 1 : std::strtoul(&name[element.size()], nullptr, 10)};
+        }
+        return std::nullopt;
+    }
+
+    std::size_t size() const { return size_of(scalar) * std::bit_ceil(width); }
+
+    /// Signs may differ, as they may in C. A float3 takes a cl_float3, which has four components, or a vec3.
+    bool holds(const Layout& native) const {
+        const Scalar given = native.fields.front().format->scalar;
+        return is_float(given) == is_float(scalar) && size_of(given) == size_of(scalar) &&
+               (native.stride == size() || native.stride == width * size_of(scalar));
+    }
+};
+
 class Binder {
 public:
     explicit Binder(cl_kernel kernel)
@@ -61,8 +94,8 @@ public:
                  parameter->type);
         if (counter.context() != context_)
             fail("$0: the counter belongs to another OpenCL context.", where());
-        counter_capacity_ = std::min(counter_capacity_.value_or(SIZE_MAX), counter.capacity());
-        bind(counter.buffer()());
+        counters_.push_back(&counter);
+        set_buffer(counter.buffer()());
     }
 
     void bind(PackedValue value) {
@@ -76,43 +109,39 @@ public:
         if (value.bytes.size() != value.layout.stride)
             fail("$0: one $1 has $2 bytes, not $3.", where(), value.layout.name, value.layout.stride,
                  value.bytes.size());
+        check_stamp(value.layout);
         set(value.bytes.data(), value.bytes.size());
     }
 
-    void bind(cl_mem memory) { set(&memory, sizeof(cl_mem)); }
+    void bind(cl_mem memory) {
+        raw_buffers_ = true;
+        set_buffer(memory);
+    }
     void bind(const cl::Memory& memory) { bind(memory()); }
     void bind(const cl::Sampler& sampler) { set(&sampler(), sizeof(cl_sampler)); }
     void bind(cl::LocalSpaceArg local) { set(nullptr, local.size_); }
 
-    /// A number or vector goes as it is to a parameter of a built-in type; anything else as `Name_packed`.
+    /// Numbers and vectors go as they are to a parameter of a built-in type; anything else as `Name_packed`.
     template <class T>
     requires(!std::is_base_of_v<DynamicStream, T> &&
              !std::is_base_of_v<cl::Memory, T>) void bind(const T& value) {
-        const Layout& layout = layout_of<T>();
-        const std::optional<Parameter> parameter = next();
-        const bool built_in =
-            parameter && reserved_in_opencl(parameter->type) && (layout.bare || ClVector<T>);
-        if (!built_in) return bind(PackedValue{layout, std::as_bytes(std::span(&value, 1))});
-        const Format format = layout.fields.front().format;
-        const std::string given = Dialect(Language::opencl).type(format->scalar);
-        const bool integers = !is_float(format->scalar) &&
-                              parameter->type.find("float") == std::string::npos &&
-                              parameter->type.find("double") == std::string::npos;
-        if (parameter->pointer || !(integers || without_width(parameter->type) == given) ||
-            format != scalar_format(format->scalar, format->components)) {
-            fail("$0 is declared $1$2, but is given a $3.", where(), parameter->type,
-                 parameter->pointer ? "*" : "", format->name);
-        }
-        set(&value, sizeof(value));
+        bind_value(layout_of<T>(), std::as_bytes(std::span(&value, 1)), !IsStruct<T>);
     }
 
     void finish() const {
         if (index_ != count_) fail("Kernel $0 takes $1 arguments, but is given $2.", name(), count_, index_);
-        if (counter_capacity_ && longest_stream_ && *counter_capacity_ > *longest_stream_) {
-            fail(
-                "Kernel $0 is given a counter for $1 records, but no stream longer than $2. Make the counter "
-                "from the stream that it fills.",
-                name(), *counter_capacity_, *longest_stream_);
+        // Nothing says which stream a kernel appends to. It is the counter's own, or else may be any writable
+        // one.
+        for (const Counter* counter : counters_) {
+            const auto is_target = [&](const DynamicStream* stream) { return counter->serves(*stream); };
+            if (std::any_of(writable_.begin(), writable_.end(), is_target)) continue;
+            for (const DynamicStream* stream : writable_) {
+                if (stream->size() >= counter->capacity() || raw_buffers_) continue;
+                fail(
+                    "Kernel $0 is given a counter for $1 records, but writes to a stream of $2. Make the "
+                    "counter from the stream that it fills.",
+                    name(), counter->capacity(), stream->size());
+            }
         }
     }
 
@@ -141,43 +170,82 @@ private:
         ++index_;
     }
 
+    void set_buffer(cl_mem memory) {
+        const std::optional<Parameter> parameter = next();
+        if (parameter && !parameter->pointer && BuiltInType::named(parameter->type))
+            fail("$0 is declared $1, but is given a buffer.", where(), parameter->type);
+        set(&memory, sizeof(cl_mem));
+    }
+
+    void bind_value(const Layout& layout, std::span<const std::byte> bytes, bool numbers) {
+        const std::optional<Parameter> parameter = next();
+        if (!parameter || !numbers || !packed_name(parameter->type).empty())
+            return bind(PackedValue{layout, bytes});
+        const std::optional<BuiltInType> declared =
+            BuiltInType::named(parameter->type);  // none for the user's typedefs
+        if (parameter->pointer || !is_native(layout) || (declared && !declared->holds(layout))) {
+            fail("$0 is declared $1$2, but is given a $3.", where(), parameter->type,
+                 parameter->pointer ? "*" : "", describe_leaf(leaves(layout).front()));
+        }
+        Bytes padded(bytes.begin(), bytes.end());
+        if (layout.bare && layout.fields.front().format->components == 3)
+            padded.resize(std::bit_ceil(padded.size()));
+        set(padded.data(), padded.size());
+    }
+
     void bind_stream(const DynamicStream& stream, const cl::Buffer& buffer) {
         const Layout& layout = stream.layout();
         if (stream.context() != context_) fail("$0: the stream belongs to another OpenCL context.", where());
-        longest_stream_ = std::max(longest_stream_.value_or(0), stream.size());
-        if (const std::optional<Parameter> parameter = next()) {
+        const std::optional<Parameter> parameter = next();
+        if (!parameter || parameter->writable) writable_.push_back(&stream);
+        if (parameter) {
+            const bool packed = packed_name(parameter->type) == layout.name;
             if (!parameter->pointer || parameter->space == CL_KERNEL_ARG_ADDRESS_LOCAL ||
-                (packed_name(parameter->type) != layout.name && !reads_natively(layout, parameter->type))) {
-                fail("$0 is declared $1$2, but is given a stream of $3. Declare it global $3_packed*.",
-                     where(), parameter->type, parameter->pointer ? "*" : "", layout.name);
+                (!packed && !reads_natively(layout, parameter->type))) {
+                fail(
+                    "$0 is declared $1$2, but is given a stream of $3. Build with that type, and declare it "
+                    "global $3_packed*.",
+                    where(), parameter->type, parameter->pointer ? "*" : "", layout.name);
             }
+            if (packed) check_stamp(layout);
             if (parameter->space == CL_KERNEL_ARG_ADDRESS_CONSTANT) {
                 check_constant_size(where(), layout, stream.size(),
                                     stream.byte_offset() + stream.size_bytes(),
                                     common_traits(context_).max_constant_buffer);
             }
         }
-        bind(buffer());
+        set_buffer(buffer());
+    }
+
+    /// Two types may share a name.
+    void check_stamp(const Layout& layout) const {
+        const std::optional<std::uint64_t> built = stamped_hash(
+            query<cl_program>(clGetKernelInfo, kernel_, cl_uint{CL_KERNEL_PROGRAM}), layout.name);
+        if (built && *built != layout_hash(layout))
+            fail("$0: the program was built for another layout than this one, although both are named $1.",
+                 where(), layout.name);
     }
 
     /// Whether plain indexing of a `type*` gives the right values, as `float*` does for a stream of floats.
     static bool reads_natively(const Layout& layout, const std::string& type) {
+        if (type == "half")
+            return layout.bare && is_dense(layout) &&
+                   layout.fields.front().format->name.starts_with("float16");
+        if (!is_native(layout) || !packed_name(type).empty()) return false;
         const Format format = layout.fields.front().format;
-        if (!layout.bare || layout.stride != format->size) return false;
-        if (type == "half") return format->name.starts_with("float16");
-        const Dialect dialect(Language::opencl);
-        return format->scalar != Scalar::boolean &&
-               format == scalar_format(format->scalar, format->components) &&
-               (type == dialect.type(format->scalar) ||
-                (type == dialect.type(format) && format->components != 3));
+        const std::optional<BuiltInType> declared = BuiltInType::named(type);
+        if (!declared) return layout.bare && format->components != 3;  // the user's typedef
+        return declared->scalar == format->scalar &&
+               (declared->width == 1 || declared->size() == layout.stride);
     }
 
     cl_kernel kernel_;
     cl_uint count_;
     cl_context context_;
     cl_uint index_ = 0;
-    std::optional<std::size_t> counter_capacity_;
-    std::optional<std::size_t> longest_stream_;
+    std::vector<const Counter*> counters_;
+    std::vector<const DynamicStream*> writable_;
+    bool raw_buffers_ = false;
 };
 
 }  // namespace detail

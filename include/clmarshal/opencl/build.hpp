@@ -10,6 +10,7 @@ struct Parameter {
     std::string name;
     std::string type;  ///< without `struct`, qualifiers or a star
     bool pointer = false;
+    bool writable = false;
     cl_kernel_arg_address_qualifier space = 0;
 };
 
@@ -23,6 +24,10 @@ inline std::optional<Parameter> parameter_of(cl_kernel kernel, cl_uint index) {
     parameter.name = query_text(clGetKernelArgInfo, kernel, index, cl_uint{CL_KERNEL_ARG_NAME});
     std::string type = query_text(clGetKernelArgInfo, kernel, index, cl_uint{CL_KERNEL_ARG_TYPE_NAME});
     parameter.pointer = parameter.space != CL_KERNEL_ARG_ADDRESS_PRIVATE;
+    const auto qualifiers = query<cl_kernel_arg_type_qualifier>(clGetKernelArgInfo, kernel, index,
+                                                                cl_uint{CL_KERNEL_ARG_TYPE_QUALIFIER});
+    parameter.writable =
+        parameter.space == CL_KERNEL_ARG_ADDRESS_GLOBAL && (qualifiers & CL_KERNEL_ARG_TYPE_CONST) == 0;
     type.erase(type.find_last_not_of("* ") + 1);
     parameter.type = type.substr(type.rfind(' ') + 1);
     return parameter;
@@ -34,6 +39,24 @@ inline std::vector<std::string> kernel_names(cl_program program) {
     for (std::size_t at = 0; at < list.size(); at += names.back().size() + 1)
         names.push_back(list.substr(at, list.find(';', at) - at));
     return names;
+}
+
+/// The hash of the layout of that name that a program was built from. A generated file has it in a kernel's
+/// name. build() puts it in the options, so that the program's kernels are only the user's.
+inline std::optional<std::uint64_t> stamped_hash(cl_program program, const std::string& layout_name) {
+    cl_device_id device =
+        query_list<cl_device_id>(clGetProgramInfo, program, cl_uint{CL_PROGRAM_DEVICES}).front();
+    const std::string stamps =
+        text("$0;$1;", query_text(clGetProgramBuildInfo, program, device, cl_uint{CL_PROGRAM_BUILD_OPTIONS}),
+             query_text(clGetProgramInfo, program, cl_uint{CL_PROGRAM_KERNEL_NAMES}));
+    const std::string prefix = stamp_prefix(layout_name);
+    for (std::size_t at = stamps.find(prefix); at != std::string::npos; at = stamps.find(prefix, at + 1)) {
+        const char* digits = &stamps[at + prefix.size()];
+        char* end = nullptr;
+        const std::uint64_t value = std::strtoull(digits, &end, 16);
+        if (end - digits == 16 && !is_name_character(*end)) return value;
+    }
+    return std::nullopt;
 }
 
 /// Adds to `decoded` each typedef and struct in `source` that is, or holds, one of those types.
@@ -57,6 +80,9 @@ inline void add_aliases(std::string_view source, std::map<std::string, std::stri
             if (depth == 0) declared.push_back(word);
             if (decoded.contains(word)) mentioned = decoded[word];
         } else if (rest[0] == '{' || rest[0] == '(') {
+            // `struct Hit trace(...)` is a function.
+            if (depth == 0 && rest[0] == '(' && !declared.empty() && declared.back() != "__attribute__")
+                declares_type = false;
             ++depth;
         } else if (rest[0] == '}' || rest[0] == ')') {
             --depth;
@@ -110,8 +136,9 @@ inline cl::Program build(ContextRef context, const std::vector<Layout>& layouts,
                          const std::string& options = {}) {
     using namespace detail;
     ProgramText text = tested_accessors(context, layouts, coverage_for(source), options);
-    cl::Program program =
-        compile(context, text.theirs("source", source).source(), options + " -cl-kernel-arg-info");
+    std::string all_options = options + " -cl-kernel-arg-info";
+    for (const Layout& layout : layouts) all_options += detail::text(" -D$0", stamp_name(layout));
+    cl::Program program = compile(context, text.theirs("source", source).source(), all_options);
     refuse_decoded_arguments(program, layouts, source);
     return program;
 }
@@ -132,27 +159,18 @@ inline void verify(ProgramRef program_ref, const std::vector<Layout>& layouts,
                    const std::string& options = {}) {
     using namespace detail;
     const cl::Program program = program_ref.retain();
-    const std::vector<std::string> kernels = kernel_names(program());
-    const std::string source = query_text(clGetProgramInfo, program(), cl_uint{CL_PROGRAM_SOURCE});
-    const bool unstamped = source.starts_with("#define CLMARSHAL_NO_STAMPS");  // as build() makes them
     for (const Layout& layout : distinct_layouts(layouts)) {
-        const std::string stamp = stamp_name(layout);
-        if (std::count(kernels.begin(), kernels.end(), stamp) != 0 ||
-            (unstamped && source.find(stamp) != std::string::npos))
-            continue;
-        const std::size_t hash_at = stamp.size() - 16;
-        for (const std::string& name : kernels) {
-            if (name.size() != stamp.size() || name.compare(0, hash_at, stamp, 0, hash_at) != 0) continue;
+        const std::optional<std::uint64_t> built = stamped_hash(program(), layout.name);
+        if (!built)
             fail(
-                "$0: the program was built from a stale generated file. Its layout hash is $1, and the "
-                "host's is $2. "
-                "Generate the file again.",
-                layout.name, name.substr(hash_at), stamp.substr(hash_at));
-        }
+                "$0: the program has no accessors for this layout. Include the file that clmarshal-gen "
+                "writes for it.",
+                layout.name);
+        if (*built == layout_hash(layout)) continue;
         fail(
-            "$0: the program has no accessors for this layout. Include the file that clmarshal-gen writes "
-            "for it.",
-            layout.name);
+            "$0: the program was built from a stale generated file. Its layout hash is $1, and the host's is "
+            "$2. Generate the file again.",
+            layout.name, hex(*built, 16), hex(layout_hash(layout), 16));
     }
     auto* context = query<cl_context>(clGetProgramInfo, program(), cl_uint{CL_PROGRAM_CONTEXT});
     for (cl_device_id device : devices_of(context))

@@ -19,7 +19,7 @@ public:
     static constexpr std::size_t max_capacity = std::size_t{1} << 31U;
 
     Counter(QueueRef queue, const DynamicStream& target)
-        : context_(detail::context_of(queue)), capacity_(target.size()) {
+        : context_(detail::context_of(queue)), capacity_(target.size()), place_(target.place()) {
         if (capacity_ > max_capacity) {
             detail::fail("$0: a counter serves up to $1 records, and the stream has $2. Append to a slice.",
                          target.layout().name, max_capacity, capacity_);
@@ -46,6 +46,10 @@ public:
     }
 
     std::size_t capacity() const { return capacity_; }
+    bool serves(const DynamicStream& stream) const {
+        return stream.place().memory == place_.memory && stream.place().address == place_.address &&
+               stream.size() >= capacity_;
+    }
     const cl::Buffer& buffer() const { return buffer_; }
     cl_context context() const { return context_; }
 
@@ -63,6 +67,7 @@ private:
 
     cl_context context_;
     std::size_t capacity_;
+    DynamicStream::Place place_;
     cl::Buffer buffer_;
 };
 

@@ -21,6 +21,26 @@ inline std::pair<std::size_t, std::size_t> fit_records(const Layout& layout, std
     return {records, std::min(records * layout.stride, size - offset)};
 }
 
+/// Ends a device's use of host memory. Mapping is what makes a driver bring that memory up to date.
+class Loan {
+public:
+    Loan(cl::CommandQueue queue, cl::Buffer buffer, std::size_t bytes)
+        : queue_(std::move(queue)), buffer_(std::move(buffer)), bytes_(bytes) {}
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+    ~Loan() {
+        void* memory = clEnqueueMapBuffer(queue_(), buffer_(), CL_TRUE, CL_MAP_READ, 0, bytes_, 0, nullptr,
+                                          nullptr, nullptr);
+        if (memory != nullptr) clEnqueueUnmapMemObject(queue_(), buffer_(), memory, 0, nullptr, nullptr);
+        clFinish(queue_());
+    }
+
+private:
+    cl::CommandQueue queue_;
+    cl::Buffer buffer_;
+    std::size_t bytes_;
+};
+
 }  // namespace detail
 
 enum class MapMode : std::uint8_t {
@@ -53,12 +73,7 @@ public:
     DynamicStream(QueueRef queue, const Layout& layout, std::size_t count)
         : DynamicStream(detail::context_of(queue), layout) {
         allocate(count, layout.bytes_for(count) == 0 ? 0 : count * layout.stride);
-        const cl_uint zero = 0;  // NVIDIA fills a longer pattern in one pass for each of its words
-        if (bytes_ == 0) return;
-        detail::check(
-            clEnqueueFillBuffer(queue, buffer_(), &zero, detail::alignment_after(sizeof(zero), bytes_), 0,
-                                bytes_, 0, nullptr, nullptr),
-            detail::text("Allocating $0 bytes", bytes_));
+        detail::fill_with_zeros(queue, buffer_(), bytes_);
     }
 
     /// A copy of `bytes`. The last record may end at its last field.
@@ -80,11 +95,15 @@ public:
     }
 
     /// Records in your own memory, which must outlive the stream. A device that can use host memory copies
-    /// nothing. While the stream lives, touch the memory only through map().
-    static DynamicStream borrow(ContextRef context, const Layout& layout, std::span<std::byte> memory) {
-        DynamicStream stream(context, layout);
+    /// nothing. While the stream lives, touch the memory only through map(). Its last copy waits for the
+    /// queue when it goes, and leaves the results in the memory.
+    static DynamicStream borrow(QueueRef queue, const Layout& layout, std::span<std::byte> memory) {
+        DynamicStream stream(detail::context_of(queue), layout);
         stream.allocate(layout.whole_records_in(memory.size()), memory.size(),
                         memory.empty() ? nullptr : memory.data());
+        if (!memory.empty())
+            stream.loan_ =
+                std::make_shared<const detail::Loan>(queue.retain(), stream.buffer_, memory.size());
         return stream;
     }
 
@@ -267,6 +286,7 @@ private:
     std::shared_ptr<const Layout> layout_;
     std::uint64_t fingerprint_ = 0;
     cl::Buffer buffer_;
+    std::shared_ptr<const detail::Loan> loan_;
     std::size_t offset_ = 0;
     std::size_t count_ = 0;
     std::size_t bytes_ = 0;
@@ -285,8 +305,8 @@ public:
     static Stream over(BufferRef buffer, std::size_t byte_offset = 0, std::optional<std::size_t> count = {}) {
         return Stream(DynamicStream::over(buffer, layout_of<T>(), byte_offset, count));
     }
-    static Stream borrow(ContextRef context, std::span<T> memory) {
-        return Stream(DynamicStream::borrow(context, layout_of<T>(), std::as_writable_bytes(memory)));
+    static Stream borrow(QueueRef queue, std::span<T> memory) {
+        return Stream(DynamicStream::borrow(queue, layout_of<T>(), std::as_writable_bytes(memory)));
     }
     Stream slice(std::size_t first, std::size_t count) const {
         return Stream(DynamicStream::slice(first, count));

@@ -58,8 +58,8 @@ CM_INLINE cm_triangle cm_to_world(cm_triangle cm_stored, const cm_capture_job* c
 
 // Appends under the counter, or with job.in_order writes triangle t to slot t and zeros for a rejected one.
 kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
-    cm_capture_job_packed cm_packed_job, global const uchar* cm_indices, global const uchar* cm_vertices,
-    global uchar* cm_out_buffer, global cm_counter* cm_state) {
+    cm_capture_job_packed cm_packed_job, global const uchar* restrict cm_indices, global const uchar* restrict cm_vertices,
+    global uchar* restrict cm_out_buffer, global cm_counter* cm_state) {
     const cm_capture_job cm_job = cm_capture_job_unpack(cm_packed_job);
     global cm_triangle_packed* cm_out = (global cm_triangle_packed*)(cm_out_buffer + cm_job.cm_out_offset);
     cm_indices += cm_job.cm_index_offset;

@@ -120,7 +120,12 @@ private:
 
 /// The layout with the names that its structs and members have in `language`.
 inline Layout with_device_names(Layout layout, Language language) {
-    layout.name = NameScope(language).claim_unreserved(layout.name);
+    // A member may share its name with a function or a variable, but a type may not.
+    constexpr std::string_view taken =
+        "index uniforms in out step length distance normalize dot cross min max mix clamp select sign "
+        "shuffle rotate barrier texture";
+    layout.name =
+        NameScope(language).claim_unreserved(is_listed(taken, layout.name) ? layout.name + '_' : layout.name);
     NameScope scope(language);
     std::vector<Field*> reserved;
     for (Field& field : layout.fields) {

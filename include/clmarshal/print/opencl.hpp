@@ -31,9 +31,11 @@ inline std::set<std::string> macro_like_members(const Layout& named) {
     return names;
 }
 
+inline std::string stamp_prefix(const std::string& layout_name) { return text("cm_layout_$0_", layout_name); }
+
 /// The name of the empty kernel that marks a program as built from this layout.
 inline std::string stamp_name(const Layout& layout) {
-    return text("cm_layout_$0_$1", layout.name, hex(layout_hash(layout), 16));
+    return stamp_prefix(layout.name) + hex(layout_hash(layout), 16);
 }
 
 /// The type that a load gives.
@@ -57,8 +59,10 @@ public:
                 print_field_accessors(accessor);
         }
         out_.line("#ifndef CLMARSHAL_NO_STAMPS");
-        out_.line("kernel void $0(void) {}  // lets clmarshal::verify() catch a stale copy of this text",
-                  stamp_name(layout_));
+        // With -cl-kernel-arg-info, NVIDIA cannot build a kernel that has no parameter.
+        out_.line(
+            "kernel void $0(uint cm_unused) {}  // lets clmarshal::verify() catch a stale copy of this text",
+            stamp_name(layout_));
         out_.line("#endif");
         out_.line("#endif  // $0", layout_.name);
         return hide_macros(macro_like_members(named_), out_.source());
@@ -250,12 +254,29 @@ private:
     Writer out_;
 };
 
+/// Refuses a type that is named like something generated for another, as `Map_tile` is beside `Map`.
+inline void check_type_names(const std::vector<Layout>& layouts) {
+    std::map<std::string, std::string> structs;
+    for (const Layout& layout : layouts) check_struct_names(layout, structs);
+    for (const Layout& layout : layouts) {
+        for (const char* suffix :
+             {"packed", "tile", "at", "load", "store", "unpack", "append", "drain", "owned", "probe"}) {
+            if (!structs.contains(text("$0_$1", layout.name, suffix))) continue;
+            fail(
+                "The type $0_$1 is named like part of $0's accessors. Give it another device name with "
+                "CLMARSHAL_NAME.",
+                layout.name, suffix);
+        }
+    }
+}
+
 }  // namespace detail
 
 /// Self-contained accessors for the layouts. The same layouts always give the same text.
 inline std::string opencl_source(const std::vector<Layout>& layouts) {
     using namespace detail;
     const std::vector<Layout> distinct = distinct_layouts(layouts);
+    check_type_names(distinct);
     bool codec = false;
     std::optional<std::string> fp64_field;
     for (const Layout& layout : distinct) {

@@ -22,6 +22,16 @@ struct TypeTag {};
 template <class T, std::uint64_t NameHash>
 struct MemberTag {};
 
+// Only argument-dependent lookup can find the macros' functions from here.
+template <class Tag>
+concept HasFormat = requires {
+    clmarshal_format(Tag{});
+};
+template <class Tag>
+concept HasName = requires {
+    clmarshal_name(Tag{});
+};
+
 }  // namespace detail
 }  // namespace clmarshal
 
@@ -30,15 +40,20 @@ struct MemberTag {};
 #define CLMARSHAL_DESCRIBE(Type, ...) BOOST_DESCRIBE_STRUCT(Type, (), (__VA_ARGS__))
 
 /// Reads a member in another format of the same size: CLMARSHAL_FORMAT(Vertex, color, "unorm8x4").
-#define CLMARSHAL_FORMAT(Type, member, format_name)                                 \
-    static_assert(sizeof(&Type::member) != 0);                                      \
-    [[maybe_unused]] constexpr const char* clmarshal_format(                        \
-        ::clmarshal::detail::MemberTag<Type, ::clmarshal::detail::hash(#member)>) { \
-        return format_name;                                                         \
-    }
+#define CLMARSHAL_FORMAT(Type, member, format_name)                                                  \
+    [[maybe_unused]] constexpr const char* clmarshal_format(                                         \
+        ::clmarshal::detail::MemberTag<Type, ::clmarshal::detail::hash(#member)>) {                  \
+        return format_name;                                                                          \
+    }                                                                                                \
+    static_assert(sizeof(&Type::member) != 0 &&                                                      \
+                      ::clmarshal::detail::HasFormat<                                                \
+                          ::clmarshal::detail::MemberTag<Type, ::clmarshal::detail::hash(#member)>>, \
+                  "clmarshal: put CLMARSHAL_FORMAT in the namespace of its type.");
 
 /// Gives a type another name on the device: CLMARSHAL_NAME(Vertex, "TerrainVertex").
 #define CLMARSHAL_NAME(Type, device_name)                                                       \
     [[maybe_unused]] constexpr const char* clmarshal_name(::clmarshal::detail::TypeTag<Type>) { \
         return device_name;                                                                     \
-    }
+    }                                                                                           \
+    static_assert(::clmarshal::detail::HasName<::clmarshal::detail::TypeTag<Type>>,             \
+                  "clmarshal: put CLMARSHAL_NAME in the namespace of its type.");

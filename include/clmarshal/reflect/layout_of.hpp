@@ -95,25 +95,33 @@ inline void override_format(Field& field, const char* format_name, const std::st
     field.record.reset();
 }
 
+/// Names a member's unnamed struct type after the member.
+inline void name_struct(Field& field, const std::string& outer_name) {
+    Layout named = *field.record;
+    named.name = text("$0_$1", outer_name, field.name);
+    field.record = std::make_shared<const Layout>(std::move(named));
+}
+
 template <class T>
 std::string type_name() {
-    if constexpr (requires { clmarshal_name(TypeTag<T>{}); }) {
+    if constexpr (HasName<TypeTag<T>>) {
         return clmarshal_name(TypeTag<T>{});
     } else {
         return unqualified_name(spell_type<T>());
     }
 }
 
-template <class T, class Member, std::uint64_t NameHash>
+/// `Owner` is T, or the base class that declares the member.
+template <class T, class Member, std::uint64_t NameHash, class Owner = T>
 void add_member(Layout& layout, std::string_view name, const volatile void* address) {
     if constexpr (!std::is_empty_v<Member>) {
         Field field = element_field<std::remove_cv_t<Member>>();
         field.name = name;
         field.offset +=
             reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(&specimen<T>);
-        if constexpr (requires { clmarshal_format(MemberTag<T, NameHash>{}); }) {
-            override_format(field, clmarshal_format(MemberTag<T, NameHash>{}), layout.name);
-        }
+        if (field.record && field.record->name.empty()) name_struct(field, layout.name);
+        using Tag = MemberTag<std::conditional_t<HasFormat<MemberTag<T, NameHash>>, T, Owner>, NameHash>;
+        if constexpr (HasFormat<Tag>) override_format(field, clmarshal_format(Tag{}), layout.name);
         layout.fields.push_back(std::move(field));
     }
 }
@@ -125,17 +133,14 @@ void add_aggregate_members(Layout& layout, std::index_sequence<I...> /*members*/
      ...);
 }
 
-template <class T, class Member, class Owner>
-const volatile Member* address_in_specimen(Member Owner::*pointer) {
-    return __builtin_addressof(specimen<T>.value.*pointer);
+template <class T, std::uint64_t NameHash, class Member, class Owner>
+void add_described_member(Layout& layout, std::string_view name, Member Owner::*pointer) {
+    add_member<T, Member, NameHash, Owner>(layout, name, __builtin_addressof(specimen<T>.value.*pointer));
 }
 
 template <class T, template <class...> class List, class... Descriptor>
 void add_described_members(Layout& layout, List<Descriptor...> /*members*/) {
-    (add_member<T, std::remove_pointer_t<decltype(address_in_specimen<T>(Descriptor::pointer))>,
-                hash(Descriptor::name)>(layout, Descriptor::name,
-                                        address_in_specimen<T>(Descriptor::pointer)),
-     ...);
+    (add_described_member<T, hash(Descriptor::name)>(layout, Descriptor::name, Descriptor::pointer), ...);
 }
 
 template <class>
@@ -166,7 +171,7 @@ Layout struct_layout() {
             never<T>,
             "clmarshal: this type has constructors, private members or a base class. List its members with "
             "CLMARSHAL_DESCRIBE(Type, a, b), or specialise clmarshal::Adapter. For GLM, include "
-            "<clmarshal/glm.hpp>.");
+            "<clmarshal/glm.hpp>; for a counter, use clmarshal::atomic_u32.");
     } else if constexpr (!std::is_standard_layout_v<T> && !std::is_copy_assignable_v<T>) {
         static_assert(never<T>,
                       "clmarshal: a reference member is a host address. Store the value, or an index into a "
