@@ -14,7 +14,7 @@ using cm::detail::text;
 
 struct Settings {
     std::vector<std::size_t> counts{1'000, 1'000'000, 30'000'000};
-    std::size_t most_bytes = std::size_t{8} << 30U;  ///< in one stream; longer cases are cut to it
+    std::size_t most_bytes = std::size_t{2} << 30U;  ///< in one stream; longer cases are cut to it
     std::uint64_t seed = 1;
     std::size_t random_layouts = 8;
 };

@@ -18,7 +18,6 @@ GLuint make_scene() {
                                                   1, 1, 0, 0, 0, 1, 5, 0, 1, 0, 0, 0, 1, 5});
     for (GLuint location = 0; location < 3; ++location) {
         glEnableVertexAttribArray(location);
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes an offset as a pointer
         glVertexAttribPointer(location, location == 2 ? 1 : 3, GL_FLOAT, GL_FALSE, 28,
                               reinterpret_cast<void*>(std::size_t{12} * location));
     }

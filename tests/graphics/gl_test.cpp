@@ -105,8 +105,7 @@ TEST_F(Gl, OldStylePointersAreSortedIntoStreams) {
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
     const auto point = [](GLuint location, GLint size, GLenum type, GLsizei stride, std::size_t offset) {
         glEnableVertexAttribArray(location);
-        glVertexAttribPointer(location, size, type, GL_TRUE, stride,
-                              reinterpret_cast<void*>(offset));  // NOLINT(performance-no-int-to-ptr)
+        glVertexAttribPointer(location, size, type, GL_TRUE, stride, reinterpret_cast<void*>(offset));
     };
     point(0, 4, GL_UNSIGNED_BYTE, 16, 12);
     point(1, 3, GL_FLOAT, 16, 0);

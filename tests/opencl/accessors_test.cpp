@@ -54,9 +54,7 @@ protected:
         }
     }
 
-    static Bytes dirty(std::size_t size) {
-        return Bytes(size, dirt);
-    }  // NOLINT(modernize-return-braced-init-list)
+    static Bytes dirty(std::size_t size) { return Bytes(size, dirt); }
 
     template <class T>
     static Bytes with(Bytes bytes, std::size_t at, const T& value) {

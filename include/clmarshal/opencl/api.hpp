@@ -74,8 +74,7 @@ inline void check(cl_int status, std::string_view doing) {
 template <class T, class Get, class... Key>
 T query(Get get, Key... key) {
     T value{};
-    check(get(key..., sizeof(T), &value, nullptr),
-          "A query");  // NOLINT(bugprone-sizeof-expression): T may be a handle
+    check(get(key..., sizeof(T), &value, nullptr), "A query");
     return value;
 }
 
@@ -83,7 +82,7 @@ template <class T, class Get, class... Key>
 std::vector<T> query_list(Get get, Key... key) {
     std::size_t bytes = 0;
     check(get(key..., 0, nullptr, &bytes), "A query");
-    std::vector<T> values(bytes / sizeof(T));  // NOLINT(bugprone-sizeof-expression)
+    std::vector<T> values(bytes / sizeof(T));
     if (bytes != 0) check(get(key..., bytes, values.data(), nullptr), "A query");
     return values;
 }
@@ -144,16 +143,20 @@ cl::Buffer copy_to_buffer(cl_context context, const std::vector<T>& values) {
     return make_buffer(context, values.size() * sizeof(T), CL_MEM_COPY_HOST_PTR, values.data());
 }
 
-/// NVIDIA fills a long pattern slowly, and faults when a fill has 2^31 elements or more.
+/// Fills whole words: NVIDIA is slow with a longer pattern, and faults past 2 GiB with a shorter one.
 inline void fill_with_zeros(cl_command_queue queue, cl_mem buffer, std::size_t bytes) {
+    static constexpr cl_uint zero = 0;
     constexpr std::size_t piece = std::size_t{1} << 30U;
-    const cl_uint zero = 0;
-    for (std::size_t at = 0; at < bytes; at += piece) {
-        const std::size_t size = std::min(piece, bytes - at);
-        const cl_int status = clEnqueueFillBuffer(queue, buffer, &zero, alignment_after(sizeof(zero), size),
-                                                  at, size, 0, nullptr, nullptr);
-        if (status != CL_SUCCESS) check(status, text("Allocating $0 bytes", bytes));
+    const std::size_t whole = bytes - bytes % sizeof(zero);
+    cl_int status = CL_SUCCESS;
+    for (std::size_t at = 0; at < whole && status == CL_SUCCESS; at += piece) {
+        status = clEnqueueFillBuffer(queue, buffer, &zero, sizeof(zero), at, std::min(piece, whole - at), 0,
+                                     nullptr, nullptr);
     }
+    if (whole < bytes && status == CL_SUCCESS)
+        status =
+            clEnqueueWriteBuffer(queue, buffer, CL_FALSE, whole, bytes - whole, &zero, 0, nullptr, nullptr);
+    if (status != CL_SUCCESS) check(status, text("Allocating $0 bytes", bytes));
 }
 
 inline void read_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offset,

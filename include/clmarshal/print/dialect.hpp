@@ -18,7 +18,7 @@ public:
                                     "ulong", "long", "float",  "double", "bool"};
         constexpr std::array glsl{"uint",  "int",   "uint",  "int",    "uint", "int",
                                   "uvec2", "uvec2", "float", "double", "bool"};
-        const std::string name = (glsl_ ? glsl : opencl)[static_cast<std::size_t>(scalar)];
+        std::string name = (glsl_ ? glsl : opencl)[static_cast<std::size_t>(scalar)];
         if (components == 1) return name;
         if (!glsl_) return text("$0$1", name, components);
         if (is_word_pair(scalar)) return text("uvec2[$0]", components);

@@ -39,6 +39,8 @@ concept HasName = requires {
 /// any order, inherited ones too. The bytes of unlisted members are treated as padding.
 #define CLMARSHAL_DESCRIBE(Type, ...) BOOST_DESCRIBE_STRUCT(Type, (), (__VA_ARGS__))
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses
+
 /// Reads a member in another format of the same size: CLMARSHAL_FORMAT(Vertex, color, "unorm8x4").
 #define CLMARSHAL_FORMAT(Type, member, format_name)                                                  \
     [[maybe_unused]] constexpr const char* clmarshal_format(                                         \
@@ -57,3 +59,5 @@ concept HasName = requires {
     }                                                                                           \
     static_assert(::clmarshal::detail::HasName<::clmarshal::detail::TypeTag<Type>>,             \
                   "clmarshal: put CLMARSHAL_NAME in the namespace of its type.");
+
+// NOLINTEND(bugprone-macro-parentheses)
