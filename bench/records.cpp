@@ -224,8 +224,9 @@ void add_record_cases() {
     std::mt19937_64 random(settings().seed);
     for (std::size_t k = 0; k < settings().random_layouts; ++k) {
         const Layout layout = random_layout(random, k % 2 == 1);
-        add_transform(text("$0_random_$1", layout.stride, cm::detail::is_dense(layout) ? "tight" : "padded"),
-                      layout);
+        add_transform(
+            text("$0_random$1_$2", layout.stride, k, cm::detail::is_dense(layout) ? "tight" : "padded"),
+            layout);
     }
     for (const std::size_t stride : {19U, 28U, 64U, 100U})
         add_group_accessors(uniform_layout(stride, stride));

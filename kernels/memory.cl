@@ -1,6 +1,13 @@
-// Aligned accesses to record bytes. may_alias lets one buffer be read at several widths.
+// Accesses to record bytes. may_alias lets one buffer be read at several widths. They are aligned, except that
+// a CPU can take 16 or 32 bits from any address.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define CM_ANY_ADDRESS
+typedef ushort cm_u16 __attribute__((may_alias, aligned(1)));
+typedef uint cm_u32 __attribute__((may_alias, aligned(1)));
+#else
 typedef ushort cm_u16 __attribute__((may_alias));
 typedef uint cm_u32 __attribute__((may_alias));
+#endif
 typedef uint2 cm_u64 __attribute__((may_alias));
 typedef uint4 cm_u128 __attribute__((may_alias));
 #define CM_READ8(space, at) ((uint)(*(space const uchar*)(at)))

@@ -19,8 +19,11 @@ CM_INLINE float3 Vertex_get_normal(global const Vertex_packed* cm_records, ulong
 TEST(OpenclSource, GoesOnlyAsWideAsTheAlignmentAllows) {
     EXPECT_THAT(cm::opencl_source<Ray>(), HasSubstr("CM_READ128(global, cm_at + 16)"));
     const std::string packed = cm::opencl_source<Tagged>();
-    EXPECT_THAT(packed, HasSubstr("CM_READ8(global, cm_at + 4)"));
-    EXPECT_THAT(packed, Not(HasSubstr("CM_READ32(global, cm_at")));
+    const std::size_t for_cpus = packed.find("#ifdef CM_ANY_ADDRESS");
+    const std::string portable = packed.substr(packed.find("#else", for_cpus));
+    EXPECT_THAT(packed.substr(for_cpus), HasSubstr("CM_READ32(global, cm_at + 1)"));
+    EXPECT_THAT(portable, HasSubstr("CM_READ8(global, cm_at + 4)"));
+    EXPECT_THAT(portable, Not(HasSubstr("CM_READ32(global, cm_at")));
 }
 
 TEST(OpenclSource, DoesNotGrowWithArrayLengths) {

@@ -12,6 +12,8 @@ namespace clmarshal::detail {
 struct AccessRules {
     std::size_t widest = 16;   ///< bytes in the widest access
     bool whole_words = false;  ///< there is nothing narrower than 32 bits, so words may be shared
+    bool any_address =
+        false;  ///< 16 and 32 bits can be accessed misaligned, so each component is taken whole
 };
 
 /// Up to 32 bits of memory: a whole access, or one lane of a wider one.
@@ -157,15 +159,24 @@ private:
         }
     }
 
-    void connect(Block& block) const {
-        std::map<std::size_t, std::size_t> ranges;
-        for (const Leaf& leaf : block.leaves) ranges.insert({leaf.offset, leaf.offset + leaf.format->size});
-        for (auto range = ranges.begin(); range != ranges.end();) {
-            const std::size_t begin = range->first;
-            std::size_t end = begin;
-            for (; range != ranges.end() && range->first == end; ++range) end = range->second;
+    void choose_words(Block& block) const {
+        std::map<std::size_t, Format> by_offset;
+        for (const Leaf& leaf : block.leaves) by_offset.insert({leaf.offset, leaf.format});
+        for (auto next = by_offset.begin(); next != by_offset.end();) {
+            const auto [begin, format] = *next++;
+            std::size_t end = begin + format->size;
+            if (rules_.any_address) {
+                const unsigned width = std::min(format->alignment, 4U);
+                for (std::size_t at = begin; at < end; at += width) block.words.push_back({at, width});
+                continue;
+            }
+            for (; next != by_offset.end() && next->first == end; ++next) end += next->second->size;
             cover(block, begin, end);
         }
+    }
+
+    void connect(Block& block) const {
+        choose_words(block);
         for (std::size_t l = 0; l < block.leaves.size(); ++l) {
             const std::vector<Channel>& channels = block.leaves[l].format->channels;
             for (unsigned c = 0; c < channels.size(); ++c) {

@@ -72,6 +72,15 @@ private:
     /// Bytes in each element of the packed type's one member.
     std::size_t unit() const { return std::min<std::size_t>(layout_.alignment, 16); }
 
+    bool has_misaligned_field() const {
+        const std::vector<Member> all = leaves(layout_);
+        return std::any_of(all.begin(), all.end(), [&](const Member& leaf) {
+            const std::size_t guaranteed =
+                alignment_after(Target::of(dialect_, leaf).alignment(layout_.alignment), leaf.offset);
+            return guaranteed < std::min(leaf.format()->alignment, 4U);
+        });
+    }
+
     void print_packed_type() {
         const std::string& name = layout_.name;
         out_.line("// One $0 as it lies in memory. Reach it only through the functions below.", name);
@@ -97,11 +106,21 @@ private:
         const std::string& name = layout_.name;
         const Target record{record_field(named_), {}};
         const Block block = plan(record);
+        const bool misaligned = has_misaligned_field();
+        if (misaligned) {
+            // Compilers do not always put single bytes together again, which can halve a CPU's speed.
+            const Block whole = Planner({.any_address = true}).plan(record.field, "cm_v", layout_.alignment);
+            out_.line("#ifdef CM_ANY_ADDRESS");
+            print_reader(record, whole, "_load", "global");
+            print_writer(record, whole, "_store", "global");
+            out_.line("#else");
+        }
         print_reader(record, block, "_load", "global");
+        print_writer(record, block, "_store", "global");
+        if (misaligned) out_.line("#endif");
         print_reader(record, block, "_load_constant", "constant");
         print_reader(record, block, "_load_local", "local");
         print_private_reader(record);
-        print_writer(record, block, "_store", "global");
         print_writer(record, block, "_store_local", "local");
         print_writer(record, block, "_store_private", "private");
         const std::string type = dialect_.type(record.field);
