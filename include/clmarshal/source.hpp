@@ -2,7 +2,7 @@
 #pragma once
 
 #include "layout/block_layout.hpp"
-#include "print/glsl_counters.hpp"
+#include "print/glsl.hpp"
 #include "print/opencl.hpp"
 #include "reflect/layout_of.hpp"
 

@@ -110,7 +110,7 @@ private:
         }
         pass(false);
         cl_uint after = 0;
-        read_buffer(queue, total_(), 0, std::as_writable_bytes(std::span(&after, 1)));
+        read_buffer(queue, total_(), 0, {reinterpret_cast<std::byte*>(&after), sizeof(after)});
         total_so_far_ = after;
         return after - before;
     }

@@ -255,7 +255,7 @@ private:
 
     bool is_reported(const Member& leaf, const Report& report) const {
         const std::string path = leaf.path();
-        return std::any_of(report.failures.rbegin(), report.failures.rend(), [&](const Failure& failure) {
+        return std::any_of(report.failures.begin(), report.failures.end(), [&](const Failure& failure) {
             return failure.field == path && failure.type == layout_.name;
         });
     }

@@ -41,7 +41,8 @@ inline Layout place_fields(const Layout& layout, BlockRules rules) {
             size = rules == BlockRules::opencl ? alignment
                                                : field.format->size;  // only there does a vec3 take 16
         }
-        for (auto dimension = field.dimensions.rbegin(); dimension != field.dimensions.rend(); ++dimension) {
+        for (std::size_t d = field.dimensions.size(); d-- > 0;) {
+            Dimension* dimension = &field.dimensions[d];
             alignment = std::max(alignment, aggregate_alignment);
             dimension->stride = round_up(size, alignment);
             size = (dimension->count - 1) * dimension->stride + (scalar ? size : dimension->stride);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 
 #include "layout.hpp"
 
@@ -26,21 +25,22 @@ struct Member {
     /// Elements are numbered with the last index running fastest.
     std::size_t element_offset(std::size_t element) const {
         std::size_t at = offset;
-        for (auto d = dimensions.rbegin(); d != dimensions.rend(); element /= d->count, ++d) {
-            at += element % d->count * d->stride;
+        for (std::size_t d = dimensions.size(); d-- > 0; element /= dimensions[d].count) {
+            at += element % dimensions[d].count * dimensions[d].stride;
         }
         return at;
     }
 
     /// "m.child", or with subscripts "m[k].child[2]". Dimensions past the last subscript are left open.
-    std::string path(std::span<const std::string> subscripts = {}, std::string_view separator = ".") const {
+    std::string path(const std::vector<std::string>& subscripts = {},
+                     std::string_view separator = ".") const {
         std::string out;
+        std::size_t used = 0;
         for (const Field* link : chain) {
             if (!out.empty()) out += separator;
             out += link->name;
-            for (std::size_t d = 0; d < link->dimensions.size() && !subscripts.empty(); ++d) {
-                out += text("[$0]", subscripts.front());
-                subscripts = subscripts.subspan(1);
+            for (std::size_t d = 0; d < link->dimensions.size() && used < subscripts.size(); ++d) {
+                out += text("[$0]", subscripts[used++]);
             }
         }
         return out;
@@ -82,8 +82,10 @@ inline std::vector<Member> members(const Layout& layout) {
 
 /// The members that have a format.
 inline std::vector<Member> leaves(const Layout& layout) {
-    std::vector<Member> out = members(layout);
-    std::erase_if(out, [](const Member& member) { return !member.format(); });
+    std::vector<Member> out;
+    for (const Member& member : members(layout)) {
+        if (member.format()) out.push_back(member);
+    }
     return out;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "layout.hpp"
 
@@ -48,14 +49,14 @@ public:
             fail("$0: the stride is $1; it must be from 1 to the limit of $2.", path, layout.stride,
                  limits::stride);
         }
-        std::map<std::string_view, const Field*> by_name;
+        std::set<std::string> names;
         std::multimap<std::size_t, const Field*> by_offset;
         for (const Field& field : layout.fields) {
             check_name(field.name, path + ": the field name");
-            if (!by_name.emplace(field.name, &field).second)
+            if (!names.insert(field.name).second)
                 fail("$0 has two fields named $1.", path, quote(field.name));
             check_field(field, text("$0.$1", path, field.name), layout.stride, depth);
-            by_offset.emplace(field.offset, &field);
+            by_offset.insert({field.offset, &field});
         }
         const Field* previous = nullptr;
         for (const auto& [offset, field] : by_offset) {
@@ -90,7 +91,8 @@ private:
             fail("$0 has $1 dimensions; the limit is $2.", path, field.dimensions.size(), limits::dimensions);
         }
         std::size_t inner = field.element_extent();
-        for (auto d = field.dimensions.rbegin(); d != field.dimensions.rend(); ++d) {
+        for (std::size_t k = field.dimensions.size(); k-- > 0;) {
+            const Dimension* d = &field.dimensions[k];
             if (d->count == 0) fail("$0 is an array of no elements.", path);
             if (d->count > limits::stride || d->stride > limits::stride) {
                 fail("$0: $1 elements, $2 bytes apart, pass the limit of $3 bytes for a record.", path,

@@ -168,7 +168,7 @@ inline void read_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offse
 
 template <class T>
 void read_buffer(cl_command_queue queue, const cl::Buffer& buffer, std::vector<T>& into) {
-    read_buffer(queue, buffer(), 0, std::as_writable_bytes(std::span(into)));
+    read_buffer(queue, buffer(), 0, {reinterpret_cast<std::byte*>(into.data()), into.size() * sizeof(T)});
 }
 
 inline cl::Kernel make_kernel(const cl::Program& program, const char* name) {

@@ -78,7 +78,7 @@ inline void add_aliases(std::string_view source, std::map<std::string, std::stri
             if (depth == 0 && declared.empty())
                 declares_type = word == "typedef" || word == "struct" || word == "union";
             if (depth == 0) declared.push_back(word);
-            if (decoded.contains(word)) mentioned = decoded[word];
+            if (decoded.contains(word)) mentioned = decoded.at(word);
         } else if (rest[0] == '{' || rest[0] == '(') {
             // `struct Hit trace(...)` is a function.
             if (depth == 0 && rest[0] == '(' && !declared.empty() && declared.back() != "__attribute__")
@@ -90,7 +90,7 @@ inline void add_aliases(std::string_view source, std::map<std::string, std::stri
         if (depth == 0 && (rest[0] == ';' || (rest[0] == '}' && !declares_type))) {
             for (const std::string& name : declared) {
                 if (declares_type && !mentioned.empty() && !reserved_in_opencl(name))
-                    decoded.emplace(name, mentioned);
+                    decoded.insert({name, mentioned});
             }
             declared.clear();
             mentioned.clear();
@@ -104,10 +104,10 @@ inline void refuse_decoded_arguments(const cl::Program& program, const std::vect
     std::map<std::string, std::string> decoded;  // a type's name in source, and the layout that it comes from
     for (const Layout& layout : layouts) {
         const Layout named = with_device_names(layout, Language::opencl);
-        if (!layout.bare) decoded[named.name] = layout.name;
+        if (!layout.bare) decoded.insert({named.name, layout.name});
         for (const Member& member : members(named)) {
             if (member.field().record)
-                decoded.emplace(member.field().record->name, member.field().record->name);
+                decoded.insert({member.field().record->name, member.field().record->name});
         }
     }
     add_aliases(source, decoded);
@@ -124,7 +124,7 @@ inline void refuse_decoded_arguments(const cl::Program& program, const std::vect
                 "does. "
                 "Declare it $4_packed$3 and read it with $4_$5().",
                 name, parameter->name, parameter->type, parameter->pointer ? "*" : "",
-                decoded[parameter->type], parameter->pointer ? "load" : "unpack");
+                decoded.at(parameter->type), parameter->pointer ? "load" : "unpack");
         }
     }
 }

@@ -53,20 +53,18 @@ private:
 inline std::string with_own_line_numbers(std::string log, std::string_view source) {
     const std::string_view mark = log.find("<kernel>:") != std::string::npos ? "<kernel>:" : "input.cl:";
     constexpr std::string_view directive = "#line 1 \"";
-    std::map<std::size_t, std::string_view> labels;  // by the line of each directive
-    for (std::size_t line = 1; !source.empty(); ++line) {
-        const std::string_view content = source.substr(0, source.find('\n'));
-        if (content.starts_with(directive))
-            labels[line] = content.substr(directive.size(), content.rfind('"') - directive.size());
-        source.remove_prefix(std::min(content.size() + 1, source.size()));
-    }
     for (std::size_t at = log.find(mark); at != std::string::npos; at = log.find(mark, at + 1)) {
-        const std::size_t line = std::strtoul(&log[at + mark.size()], nullptr, 10);
-        auto label = labels.lower_bound(line);
-        if (label == labels.begin()) continue;
-        --label;
-        log.replace(at, mark.size() + std::to_string(line).size(),
-                    text("$0:$1", label->second, line - label->first));
+        const std::size_t logged = std::strtoul(&log[at + mark.size()], nullptr, 10);
+        std::string place;
+        std::string_view rest = source;
+        for (std::size_t line = 1; line < logged && !rest.empty(); ++line) {
+            const std::string_view content = rest.substr(0, rest.find('\n'));
+            if (content.starts_with(directive))
+                place = text("$0:$1", content.substr(directive.size(), content.rfind('"') - directive.size()),
+                             logged - line);
+            rest.remove_prefix(std::min(content.size() + 1, rest.size()));
+        }
+        if (!place.empty()) log.replace(at, mark.size() + std::to_string(logged).size(), place);
     }
     return log;
 }

@@ -25,8 +25,9 @@ public:
                          target.layout().name, max_capacity, capacity_);
         }
         // The second copy is what reset() restores.
-        buffer_ = detail::copy_to_buffer(context_,
-                                         std::vector<State>(2, {0, static_cast<cl_uint>(capacity_), 0, 0}));
+        const State empty{0, static_cast<cl_uint>(capacity_), 0, 0};
+        const State both[]{empty, empty};
+        buffer_ = detail::make_buffer(context_, sizeof(both), CL_MEM_COPY_HOST_PTR, both);
     }
 
     /// Starts again from an empty stream. It does not wait.
@@ -41,7 +42,7 @@ public:
     AppendCount read(QueueRef queue) const {
         State state{};
         check_queue(queue);
-        detail::read_buffer(queue, buffer_(), 0, std::as_writable_bytes(std::span(&state, 1)));
+        detail::read_buffer(queue, buffer_(), 0, {reinterpret_cast<std::byte*>(&state), sizeof(state)});
         return {state.stored, state.dropped, state.rejected};
     }
 

@@ -132,8 +132,8 @@ namespace detail {
 inline DeviceTraits common_traits(cl_context context) {
     const std::vector<cl_device_id> devices = devices_of(context);
     DeviceTraits common = device_traits(devices.front());
-    for (cl_device_id device : std::span(devices).subspan(1)) {
-        const DeviceTraits next = device_traits(device);
+    for (std::size_t k = 1; k < devices.size(); ++k) {
+        const DeviceTraits next = device_traits(devices[k]);
         common.gpu = common.gpu && next.gpu;
         common.gl_sharing = common.gl_sharing && next.gl_sharing;
         common.address_bits = std::min(common.address_bits, next.address_bits);

@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <cstring>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -18,12 +17,17 @@ public:
     /// The streams of a context share one, and its pinned memory goes with the last of them.
     static std::shared_ptr<Uploader> of(cl_context context) {
         static std::mutex mutex;
-        static std::map<cl_context, std::weak_ptr<Uploader>> live;
+        static std::vector<std::weak_ptr<Uploader>> known;
         const std::lock_guard lock(mutex);
-        std::erase_if(live, [](const auto& entry) { return entry.second.expired(); });
-        std::shared_ptr<Uploader> uploader = live[context].lock();
-        if (!uploader) live[context] = uploader = std::make_shared<Uploader>(context);
-        return uploader;
+        std::weak_ptr<Uploader>* vacant = nullptr;
+        for (std::weak_ptr<Uploader>& entry : known) {
+            std::shared_ptr<Uploader> live = entry.lock();
+            if (live && live->context_() == context) return live;
+            if (!live) vacant = &entry;
+        }
+        auto fresh = std::make_shared<Uploader>(context);
+        (vacant != nullptr ? *vacant : known.emplace_back()) = fresh;
+        return fresh;
     }
 
     explicit Uploader(cl_context context) : context_(context, true), traits_(common_traits(context)) {}

@@ -41,7 +41,7 @@ inline void print_structs(Writer& out, const Dialect& dialect, const Layout& nam
 /// Refuses two different structs of one name.
 inline void check_struct_names(const Layout& layout, std::map<std::string, std::string>& seen) {
     const std::string shape = signature(layout, false);
-    const auto [known, added] = seen.emplace(layout.name, shape);
+    const auto [known, added] = seen.insert({layout.name, shape});
     if (known->second != shape) {
         fail(
             "Two different types are both named $0. Give one another device name with CLMARSHAL_NAME, or "
@@ -57,14 +57,14 @@ inline void check_struct_names(const Layout& layout, std::map<std::string, std::
 inline std::vector<Layout> distinct_layouts(const std::vector<Layout>& layouts) {
     std::vector<Layout> distinct;
     std::map<std::string, std::string> shapes;
-    std::map<std::string, std::uint64_t> hashes;
+    std::map<std::string, std::string> hashes;
     for (const Layout& layout : layouts) {
         validate(layout);
         check_struct_names(layout, shapes);
-        const auto [known, added] = hashes.emplace(layout.name, layout_hash(layout));
+        const auto [known, added] = hashes.insert({layout.name, hex(layout_hash(layout))});
         if (added) {
             distinct.push_back(layout);
-        } else if (known->second != layout_hash(layout)) {
+        } else if (known->second != hex(layout_hash(layout))) {
             fail("Two layouts named $0 differ in offsets, stride or alignment. Give one another name.",
                  layout.name);
         }

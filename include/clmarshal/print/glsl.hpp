@@ -273,7 +273,7 @@ inline std::vector<GlslBuffer> numbered_buffers(const std::vector<Layout>& layou
 inline std::string glsl_source(const std::vector<GlslBuffer>& buffers) {
     using namespace detail;
     std::map<std::string, std::string> shapes;
-    std::map<std::pair<unsigned, unsigned>, std::string> bindings;
+    std::map<std::string, std::string> bindings;
     std::set<std::string> names;
     std::string extensions;
     std::string accessors;
@@ -284,7 +284,7 @@ inline std::string glsl_source(const std::vector<GlslBuffer>& buffers) {
         check_glsl_prefix(options.buffer, "The buffer name");
         if (!names.insert(options.buffer).second) fail("Two buffers are named $0.", options.buffer);
         const auto [holder, added] =
-            bindings.emplace(std::pair{options.set.value_or(0), options.binding}, options.buffer);
+            bindings.insert({text("$0.$1", options.set.value_or(0), options.binding), options.buffer});
         if (!added)
             fail("The buffers $0 and $1 both have binding $2.", holder->second, options.buffer,
                  options.binding);

@@ -85,8 +85,8 @@ inline bool reserved_in_glsl(std::string_view name) {
 /// GLSL reserves every name with a double underscore or a `gl_` prefix, so a suffix cannot rescue them.
 inline std::string without_glsl_marks(std::string name) {
     for (std::size_t at = name.find("__"); at != std::string::npos; at = name.find("__", at))
-        name.insert(at + 1, "x");
-    return starts_with_any(name, {"gl_", "GL_"}) ? "x" + name : name;
+        name.insert(at + 1, 1, 'x');
+    return starts_with_any(name, {"gl_", "GL_"}) ? text("x$0", name) : name;
 }
 
 /// Hands out distinct names.
@@ -161,7 +161,7 @@ inline std::vector<Accessor> accessors(const Layout& layout, const Layout& named
     for (const bool outermost : {true, false}) {
         for (Accessor& accessor : list) {
             if ((accessor.member.chain.size() == 1) == outermost)
-                accessor.stem = scope.claim("_" + accessor.original.path({}, "_"));
+                accessor.stem = scope.claim(text("_$0", accessor.original.path({}, "_")));
         }
     }
     for (Accessor& accessor : list) {

@@ -117,8 +117,10 @@ constexpr std::string_view last_identifier(std::string_view spelling) {
     const auto in_name = [](char c) {
         return is_name_character(c) || c == '\\' || c == '$' || (c & 0x80) != 0;
     };
-    const auto last = std::find_if(spelling.rbegin(), spelling.rend(), in_name);
-    return {std::find_if_not(last, spelling.rend(), in_name).base(), last.base()};
+    while (!in_name(spelling.back())) spelling.remove_suffix(1);
+    std::size_t start = spelling.size();
+    while (in_name(spelling[start - 1])) --start;
+    return spelling.substr(start);
 }
 
 template <class T, std::size_t... I>
