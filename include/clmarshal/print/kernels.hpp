@@ -432,7 +432,8 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_filter(
     cm_tile_fill(cm_tile, cm_in + cm_first * CM_STRIDE, cm_present, CM_SKEW, cm_lane, CM_GROUP);
     if (cm_lane == 0) {
         cm_run_kept = 0;
-        for (uint cm_b = cm_present; cm_b < cm_records * CM_STRIDE; ++cm_b) CM_TILE_BYTE(cm_tile, cm_b, CM_SKEW) = 0;
+        // A short last record, and the word that it ends in, are filled up with zeros.
+        for (uint cm_b = cm_present; cm_b < 4 * CM_WORDS(cm_records * CM_STRIDE); ++cm_b) CM_TILE_BYTE(cm_tile, cm_b, CM_SKEW) = 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
