@@ -96,8 +96,9 @@ TEST_F(Build, BuiltInParametersTakeWhatFitsThem) {
 }
 
 TEST_F(Build, ANamesakeOfTheBuiltTypeIsRefused) {
-    const cl::Kernel kernel(
-        cm::build<::Vertex>(context, "kernel void k(global Vertex_packed* v, Vertex_packed one) {}"), "k");
+    const cl::Program program =
+        cm::build<::Vertex>(context, "kernel void k(global Vertex_packed* v, Vertex_packed one) {}");
+    const cl::Kernel kernel(program, "k");
     struct Vertex {
         float x, y;
     };

@@ -219,8 +219,11 @@ private:
 
     /// Two types may share a name.
     void check_stamp(const Layout& layout) const {
-        const std::optional<std::uint64_t> built = stamped_hash(
-            query<cl_program>(clGetKernelInfo, kernel_, cl_uint{CL_KERNEL_PROGRAM}), layout.name);
+        auto* program = query<cl_program>(clGetKernelInfo, kernel_, cl_uint{CL_KERNEL_PROGRAM});
+        // Intel's runtime disowns a program that only its kernels still hold.
+        std::size_t size = 0;
+        if (clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, 0, nullptr, &size) != CL_SUCCESS) return;
+        const std::optional<std::uint64_t> built = stamped_hash(program, layout.name);
         if (built && *built != layout_hash(layout))
             fail("$0: the program was built for another layout than this one, although both are named $1.",
                  where(), layout.name);
