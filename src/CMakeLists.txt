@@ -6,7 +6,12 @@ add_library(clmarshal_gltf STATIC files.cpp gltf/accessor.cpp gltf/document.cpp 
 target_include_directories(clmarshal_gltf PUBLIC .)
 target_link_libraries(clmarshal_gltf PUBLIC clmarshal nlohmann_json::nlohmann_json "${CLMARSHAL_TINYGLTF}")
 
+file(READ put_sparse.cl put_sparse)
+file(CONFIGURE OUTPUT put_sparse.inc CONTENT "R\"kernel(@put_sparse@)kernel\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS put_sparse.cl)
+
 add_executable(clmarshal_command main.cpp capture_command.cpp device_commands.cpp layout_commands.cpp scene_capture.cpp)
+target_include_directories(clmarshal_command PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(clmarshal_command PRIVATE CLMARSHAL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clmarshal_command PRIVATE clmarshal_gltf CLI11::CLI11)
 set_target_properties(clmarshal_command PROPERTIES OUTPUT_NAME clmarshal RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -8,6 +8,10 @@ namespace {
 using detail::fail;
 using gltf::Use;
 
+constexpr const char* put_sparse_source =
+#include "put_sparse.inc"
+    ;
+
 /// The document's accessors as streams over its buffers, which reach the device as they lie in the file.
 class DeviceAccessors {
 public:
@@ -56,8 +60,8 @@ private:
         if (!accessor.sparse) return copy;
         const gltf::Sparse& sparse = *accessor.sparse;
         if (put_sparse_() == nullptr)
-            put_sparse_ = detail::make_kernel(
-                detail::compile(context_(), std::string(detail::kernels::sparse_cl), ""), "put_sparse");
+            put_sparse_ =
+                detail::make_kernel(detail::compile(context_(), put_sparse_source, ""), "put_sparse");
         constexpr std::size_t group = 32;
         detail::Launch(put_sparse_)
             .buffer(buffer(sparse.indices))

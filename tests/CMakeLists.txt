@@ -31,7 +31,7 @@ function(add_driver_test name driver)
 endfunction()
 
 # Host code, under ASan and UBSan.
-add_test_program(host json_test.cpp host/codec_test.cpp host/convert_test.cpp layout/block_layout_test.cpp
+add_test_program(host json_test.cpp codec/codec_test.cpp host/convert_test.cpp layout/block_layout_test.cpp
     layout/builder_test.cpp layout/format_test.cpp print/glsl_test.cpp print/opencl_test.cpp reflect/layout_of_test.cpp
     fuzz/input_test.cpp)
 get_target_property(gltf_sources clmarshal_gltf SOURCES)
@@ -41,7 +41,7 @@ target_include_directories(host_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(host_tests PRIVATE "${CLMARSHAL_TINYGLTF}")
 sanitize(host address,undefined)
 
-add_test_program(fast_math host/codec_test.cpp)
+add_test_program(fast_math codec/codec_test.cpp)
 target_compile_options(fast_math_tests PRIVATE -O2 -ffast-math)
 target_link_options(fast_math_tests PRIVATE -ffast-math)
 add_test_program(glm reflect/glm_configured_test.cpp)
@@ -77,7 +77,7 @@ add_driver_test(random_on_rusticl rusticl graphics_tests --gtest_filter=Promises
 add_driver_test(random_on_oclgrind oclgrind "${oclgrind}" $<TARGET_FILE:graphics_tests> --gtest_filter=Promises.*)
 
 # The command, the generator, compile errors, packages and the manual, as users meet them.
-foreach(script capture commands generator compiler package docs)
+foreach(script capture commands generator compiler package docs layers)
     add_driver_test(${script} pocl "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/command/${script}_test.py")
     set_property(TEST ${script} APPEND PROPERTY ENVIRONMENT "CLMARSHAL_BUILD=${PROJECT_BINARY_DIR}" "CLMARSHAL_MESHES=${CLMARSHAL_MESHES}")
 endforeach()

@@ -1,9 +1,8 @@
 // Layouts to and from JSON, with nlohmann/json. docs/layouts.md describes the format.
 #pragma once
 
-#include <nlohmann/json.hpp>
-#include <set>
-
+#include "json/object.hpp"
+#include "json/parse.hpp"
 #include "layout/builder.hpp"
 
 namespace clmarshal {
@@ -37,68 +36,6 @@ inline Json record_to_json(const Layout& layout, Json json = Json::object()) {
     }
     return json;
 }
-
-/// A JSON object that knows where it is, for messages.
-class JsonObject {
-public:
-    JsonObject(const nlohmann::json& json, std::string where, const std::vector<std::string>& keys)
-        : json_(json), where_(std::move(where)) {
-        if (!json.is_object()) fail("$0 must be a JSON object, not $1.", where_, json.type_name());
-        for (const auto& item : json.items()) {
-            if (item.key() == "$schema" || std::count(keys.begin(), keys.end(), item.key()) != 0) continue;
-            fail("$0: unknown key $1.$2", where_, quote(item.key()), suggestion(item.key(), keys));
-        }
-    }
-
-    const std::string& where() const { return where_; }
-    bool has(const char* key) const { return json_.contains(key); }
-
-    const nlohmann::json& at(const char* key) const {
-        if (!has(key)) fail("$0: \"$1\" is missing.", where_, key);
-        return json_.at(key);
-    }
-
-    std::string string(const char* key) const {
-        if (!at(key).is_string()) wrong(key, at(key), "a string");
-        return at(key).get<std::string>();
-    }
-
-    bool flag(const char* key) const {
-        if (has(key) && !at(key).is_boolean()) wrong(key, at(key), "true or false");
-        return has(key) && at(key).get<bool>();
-    }
-
-    std::size_t number(const char* key) const { return whole(key, at(key)); }
-
-    /// One number, a list of them, or none.
-    std::vector<std::size_t> numbers(const char* key) const {
-        if (!has(key)) return {};
-        if (!at(key).is_array()) return {number(key)};
-        std::vector<std::size_t> values;
-        for (const nlohmann::json& value : at(key)) values.push_back(whole(key, value));
-        return values;
-    }
-
-    [[noreturn]] void wrong(const char* key, const nlohmann::json& value, std::string_view expected) const {
-        const std::string actual = value.is_string()      ? "the string " + quote(value.get<std::string>())
-                                   : value.is_primitive() ? value.dump()
-                                                          : text("an $0", value.type_name());
-        fail("$0: \"$1\" must be $2, not $3.", where_, key, expected, actual);
-    }
-
-private:
-    /// Some writers save 28 as 28.0.
-    std::size_t whole(const char* key, const nlohmann::json& value) const {
-        const double number = value.is_number() ? value.get<double>() : -1;
-        if (number < 0 || number > 0x1p53 || static_cast<double>(static_cast<std::size_t>(number)) < number) {
-            wrong(key, value, "a whole number from 0 to 2^53");
-        }
-        return static_cast<std::size_t>(number);
-    }
-
-    const nlohmann::json& json_;
-    std::string where_;
-};
 
 inline Layout record_from_json(const nlohmann::json& json, const std::string& where);
 
@@ -152,50 +89,6 @@ inline Layout record_from_json(const nlohmann::json& json, const std::string& wh
             field_from_json(field, where.empty() ? layout.name : where, layout.fields.size()));
     layout.alignment = object.has("alignment") ? object.number("alignment") : default_alignment(layout);
     return layout;
-}
-
-/// Parses JSON. Deep nesting, which would exhaust the stack later, and repeated keys are refused on the way.
-inline nlohmann::json parse_json(std::string_view source, std::size_t deepest) {
-    using nlohmann::json;
-    class Checker : public nlohmann::json_sax<json> {
-    public:
-        explicit Checker(std::size_t limit) : deepest_(limit) {}
-        bool null() override { return true; }
-        bool boolean(bool /*value*/) override { return true; }
-        bool number_integer(number_integer_t /*value*/) override { return true; }
-        bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
-        bool number_float(number_float_t /*value*/, const string_t& /*spelling*/) override { return true; }
-        bool string(string_t& /*value*/) override { return true; }
-        bool binary(binary_t& /*value*/) override { return true; }
-        bool start_object(std::size_t /*size*/) override {
-            if (open_.size() == deepest_) fail("The JSON nests deeper than the limit of $0.", deepest_);
-            open_.emplace_back();
-            return true;
-        }
-        bool key(string_t& name) override {
-            if (!open_.back().insert(name).second)
-                fail("The key $0 appears twice in one object.", quote(name));
-            return true;
-        }
-        bool end_object() override {
-            open_.pop_back();
-            return true;
-        }
-        bool start_array(std::size_t size) override { return start_object(size); }
-        bool end_array() override { return end_object(); }
-        bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
-                         const json::exception& error) override {
-            const std::string_view message = error.what();
-            fail("This is not valid UTF-8 JSON: $0", message.substr(message.find("] ") + 2, 200));
-        }
-
-    private:
-        std::size_t deepest_;
-        std::vector<std::set<std::string>> open_;
-    };
-    Checker checker(deepest);
-    json::sax_parse(source, &checker, json::input_format_t::json, true, true);
-    return json::parse(source, nullptr, true, true);
 }
 
 }  // namespace detail

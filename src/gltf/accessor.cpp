@@ -1,6 +1,6 @@
 #include "accessor.hpp"
 
-#include <clmarshal/host/codec.hpp>
+#include <clmarshal/codec/codec.hpp>
 #include <clmarshal/layout/builder.hpp>
 
 namespace clmarshal::gltf {

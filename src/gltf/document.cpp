@@ -1,7 +1,8 @@
 #include "document.hpp"
 
-#include <clmarshal/json.hpp>
+#include <clmarshal/json/parse.hpp>
 #include <cmath>
+#include <cstring>
 
 namespace clmarshal::gltf {
 namespace {

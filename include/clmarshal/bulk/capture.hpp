@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../opencl/counter.hpp"
+#include "port.hpp"
 #include "shape.hpp"
 
 namespace clmarshal {

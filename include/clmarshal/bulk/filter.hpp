@@ -1,7 +1,10 @@
 // Filter: keeps the records for which an expression holds.
 #pragma once
 
+#include "chunks.hpp"
+#include "port.hpp"
 #include "shape.hpp"
+#include "user_code.hpp"
 
 namespace clmarshal {
 

@@ -1,7 +1,9 @@
 // The host's side of kernels/transform.cl, which Transform and device conversion share.
 #pragma once
 
+#include "port.hpp"
 #include "shape.hpp"
+#include "user_code.hpp"
 
 namespace clmarshal::detail {
 

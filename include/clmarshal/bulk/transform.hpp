@@ -1,6 +1,7 @@
 // Transform: runs a few statements on every record.
 #pragma once
 
+#include "chunks.hpp"
 #include "record_kernel.hpp"
 
 namespace clmarshal {
@@ -74,8 +75,7 @@ private:
     std::shared_ptr<const detail::RecordKernel> kernel_;
 };
 
-/// DynamicTransform for C++ types: `Transform<Vertex, Vertex> lift(context, "out = in; out.position.y
-/// += 1.0f;");`
+/// DynamicTransform for C++ types: `Transform<Vertex> lift(context, "out = in; out.position.y += 1.0f;");`
 template <class In, class Out = In, class Uniforms = void>
 class Transform {
 public:

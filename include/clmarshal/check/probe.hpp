@@ -7,7 +7,7 @@
 
 #include <charconv>
 
-#include "../host/codec.hpp"
+#include "../codec/codec.hpp"
 #include "../layout/members.hpp"
 #include "report.hpp"
 

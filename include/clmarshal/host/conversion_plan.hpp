@@ -4,9 +4,9 @@
 #include <map>
 #include <optional>
 
+#include "../codec/codec.hpp"
 #include "../layout/members.hpp"
 #include "../layout/validate.hpp"
-#include "codec.hpp"
 
 namespace clmarshal {
 

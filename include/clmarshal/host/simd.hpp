@@ -4,7 +4,7 @@
 // -ffast-math would replace the divisions. The results are those of codes.hpp, bit for bit.
 #pragma once
 
-#include "codec.hpp"
+#include "../codec/codec.hpp"
 
 namespace clmarshal::detail {
 

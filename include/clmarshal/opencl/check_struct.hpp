@@ -1,10 +1,11 @@
 // Checking a hand-written device struct against the host's.
 //
-// A first kernel asks the compiler where each member lies and what type it has. If all agree, a second reads
-// known records through the members, and through a copy of the whole struct.
+// If its members' places and types agree with the host's, a kernel reads known records through them, and
+// through a copy of the whole struct.
 #pragma once
 
 #include "../reflect/layout_of.hpp"
+#include "measure_struct.hpp"
 #include "probe_run.hpp"
 
 namespace clmarshal {
@@ -12,30 +13,23 @@ namespace detail {
 
 class StructCheck {
 public:
-    StructCheck(cl_context context, cl_device_id device, const Layout& layout, std::string_view source,
-                std::string_view type, std::string options)
-        : context_(context),
-          device_(device),
-          layout_(layout),
+    StructCheck(const Layout& layout, HandWritten twin)
+        : layout_(layout),
           named_(with_device_names(layout, Language::opencl)),
           leaves_(leaves(layout)),
           named_leaves_(leaves(named_)),
-          source_(source),
-          type_(type),
-          options_(std::move(options)),
-          report_(empty_report(device, {layout})),
-          queue_(make_queue(context, device)),
-          members_(leaves_.size()) {
-        const bool tagged = type.starts_with("struct ");
-        check_name(type.substr(tagged ? 7 : 0), "The device type");
+          twin_(std::move(twin)),
+          report_(empty_report(twin_.device, {layout})),
+          queue_(make_queue(twin_.context, twin_.device)) {
+        check_name(twin_.type.substr(twin_.type.starts_with("struct ") ? 7 : 0), "The device type");
     }
 
     Report run() {
-        if (const auto failure = unsupported(layout_, device_traits(device_))) {
+        if (const auto failure = unsupported(layout_, device_traits(twin_.device))) {
             report_.failures.push_back(*failure);
             return report_;
         }
-        measure();
+        measured_ = StructMeasurer(twin_, named_).measure(queue_());
         for (std::size_t k = 0; k < leaves_.size(); ++k) compare(k);
         compare_whole();
         if (report_.ok()) read_values();
@@ -44,112 +38,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t scalar_types = 11;
-
-    struct DeviceMember {
-        bool found = true;
-        std::size_t offset = 0;
-        std::size_t size = 0;  ///< of one element
-        std::optional<Scalar> scalar;
-        std::size_t width = 0;  ///< of a vector; 0 for an array of scalars
-        std::vector<Dimension> dimensions;
-
-        std::size_t components() const { return width != 0 ? width : size / size_of(*scalar); }
-    };
-
-    Compiled compile_with(const std::string& kernel) const {
-        ProgramText text(false, options_);
-        return try_compile(context_, {device_}, text.theirs("source", source_).ours(kernel).source(),
-                           options_);
-    }
-
-    /// The member with its first `subscripted` indices at 0.
-    std::string element(std::size_t k, std::size_t subscripted) const {
-        Member member = named_leaves_[k];
-        for (std::size_t seen = 0, link = 0; link < member.chain.size(); ++link) {
-            if ((seen += member.chain[link]->dimensions.size()) > subscripted) member.chain.resize(link + 1);
-        }
-        return "cm_p->" + member.path(std::vector<std::string>(subscripted, "0"));
-    }
-
-    /// Writes each member's offset, size, type code, and the length and stride of each dimension.
-    std::string measuring_kernel(std::size_t first, std::size_t end) const {
-        Writer out;
-        out.line(
-            "#define CM_IS(m, T, code) __builtin_types_compatible_p(__typeof__(m), global T) || "
-            "__builtin_types_compatible_p(__typeof__(m), T) ? code :");
-        out.line(
-            "#define CM_FAMILY(m, T, n) CM_IS(m, T, n + 100) CM_IS(m, T##2, n + 200) CM_IS(m, T##3, n + 300) "
-            "CM_IS(m, T##4, n + 400) CM_IS(m, T[], n)");
-        std::string families = "CM_IS(m, bool, 111)";
-        for (std::size_t s = 0; s + 1 < scalar_types; ++s) {
-            const auto scalar = static_cast<Scalar>(s);
-            if (scalar != Scalar::f64 || device_traits(device_).fp64)
-                families += text(" CM_FAMILY(m, $0, $1)", dialect_.type(scalar), s + 1);
-        }
-        out.line("#define CM_TYPE(m) ($0 0)", families);
-        out.open("kernel void cm_measure(global ulong* cm_out)");
-        out.line("global $0* cm_p = (global $0*)cm_out;", type_);
-        out.line("*cm_out++ = sizeof($0), *cm_out++ = __alignof__($0);", type_);
-        for (std::size_t k = first; k < end; ++k) {
-            if (!members_[k].found) continue;
-            const std::size_t rank = leaves_[k].dimensions.size();
-            // An element of a vector has no address, but the first lies where the vector does.
-            out.line("*cm_out++ = (global uchar*)&$0 - (global uchar*)cm_p;",
-                     element(k, rank - leaves_[k].field().dimensions.size()));
-            out.line("*cm_out++ = sizeof($0), *cm_out++ = CM_TYPE($0);", element(k, rank));
-            for (std::size_t d = 0; d < rank; ++d)
-                out.line("*cm_out++ = sizeof($0) / sizeof($0[0]), *cm_out++ = sizeof($0[0]);", element(k, d));
-        }
-        out.close();
-        return out.source();
-    }
-
-    /// Halves a range of members that does not compile until it has the ones at fault.
-    void find_missing(std::size_t first, std::size_t end) {
-        if (end - first == 1) {
-            members_[first].found = false;
-            return;
-        }
-        const std::size_t middle = (first + end) / 2;
-        if (!compile_with(measuring_kernel(first, middle)).built) find_missing(first, middle);
-        if (!compile_with(measuring_kernel(middle, end)).built) find_missing(middle, end);
-    }
-
-    void measure() {
-        Compiled compiled = compile_with(measuring_kernel(0, leaves_.size()));
-        if (!compiled.built) {
-            const Compiled alone = compile_with(measuring_kernel(0, 0));
-            if (!alone.built)
-                fail("The source does not compile, or does not declare `$0`:\n$1", type_, alone.log);
-            find_missing(0, leaves_.size());
-            compiled = compile_with(measuring_kernel(0, leaves_.size()));
-            if (!compiled.built) fail("The members of `$0` cannot be measured:\n$1", type_, compiled.log);
-        }
-        std::size_t count = 2;
-        for (const Member& leaf : leaves_) count += 3 + 2 * leaf.dimensions.size();
-        std::vector<cl_ulong> numbers(count);
-        const cl::Buffer buffer = copy_to_buffer(context_, numbers);
-        const cl::Kernel kernel = make_kernel(compiled.program, "cm_measure");
-        Launch(kernel).buffer(buffer()).enqueue(queue_(), 1, 1);
-        read_buffer(queue_(), buffer, numbers);
-
-        const cl_ulong* next = numbers.data();
-        size_ = *next++;
-        alignment_ = *next++;
-        for (std::size_t k = 0; k < leaves_.size(); ++k) {
-            DeviceMember& member = members_[k];
-            if (!member.found) continue;
-            member.offset = *next++;
-            member.size = *next++;
-            const cl_ulong code = *next++;
-            if (code != 0) member.scalar = static_cast<Scalar>(code % 100 - 1);
-            member.width = code / 100;
-            for (; member.dimensions.size() < leaves_[k].dimensions.size(); next += 2)
-                member.dimensions.push_back({next[0], next[1]});
-        }
-    }
-
     /// A format that OpenCL C has no type for must be declared as integers that hold its bits.
     static bool is_native(Format format) {
         return format->scalar == Scalar::boolean ||
@@ -171,12 +59,12 @@ private:
     void mismatch(const std::string& field, const std::string& host, const std::string& device) {
         report_.failures.push_back(
             {layout_.name, field,
-             text("host has $0, `$1` on $2 $3.", host, type_, quote(report_.device), device)});
+             text("host has $0, `$1` on $2 $3.", host, twin_.type, quote(report_.device), device)});
     }
 
     void compare(std::size_t k) {
         const Member& leaf = leaves_[k];
-        const DeviceMember& member = members_[k];
+        const DeviceMember& member = measured_.members[k];
         const std::string path = leaf.path();
         if (!member.found)
             return mismatch(path, text("it as $0", describe_leaf(leaf)),
@@ -184,8 +72,8 @@ private:
         if (member.offset != leaf.offset) {
             std::string swapped;
             for (std::size_t other = 0; other < leaves_.size(); ++other) {
-                if (members_[other].found && leaves_[other].offset == member.offset &&
-                    members_[other].offset == leaf.offset)
+                if (measured_.members[other].found && leaves_[other].offset == member.offset &&
+                    measured_.members[other].offset == leaf.offset)
                     swapped = ": it is swapped with " + leaves_[other].path();
             }
             return mismatch(path, text("it at byte $0", leaf.offset),
@@ -203,24 +91,26 @@ private:
     }
 
     void compare_whole() {
-        if (size_ != layout_.stride) {
-            mismatch("", text("a size of $0", layout_.stride), text("of $0", size_));
-        } else if (alignment_ > layout_.alignment) {
-            mismatch("", text("an alignment of $0", layout_.alignment), text("assumes $0", alignment_));
+        if (measured_.size != layout_.stride) {
+            mismatch("", text("a size of $0", layout_.stride), text("of $0", measured_.size));
+        } else if (measured_.alignment > layout_.alignment) {
+            mismatch("", text("an alignment of $0", layout_.alignment),
+                     text("assumes $0", measured_.alignment));
         }
     }
 
     /// Copies each member to the place where the host has it, so that the host codec can judge the result.
     std::string reading_kernel() const {
         Writer out;
-        out.open("kernel void cm_read(global const $0* cm_records, global uchar* cm_out)", type_);
+        out.open("kernel void cm_read(global const $0* cm_records, global uchar* cm_out)", twin_.type);
         out.line("const size_t cm_i = get_global_id(0) / 2;");
         out.line("const bool cm_from_copy = get_global_id(0) % 2;");
         const bool copies = fits_in_private_memory(layout_);
-        out.line(copies ? "const $0 cm_copy = cm_records[cm_i];" : "#define cm_copy cm_records[cm_i]", type_);
+        out.line(copies ? "const $0 cm_copy = cm_records[cm_i];" : "#define cm_copy cm_records[cm_i]",
+                 twin_.type);
         out.line("global uchar* cm_at = cm_out + get_global_id(0) * $0;", layout_.stride);
         for (std::size_t k = 0; k < leaves_.size(); ++k) {
-            const DeviceMember& member = members_[k];
+            const DeviceMember& member = measured_.members[k];
             const std::size_t size = size_of(*member.scalar);
             const bool boolean = *member.scalar == Scalar::boolean;
             const std::string place = Target::of(dialect_, leaves_[k]).index_offset();
@@ -244,23 +134,23 @@ private:
     }
 
     void read_values() {
-        const Compiled compiled = compile_with(reading_kernel());
-        if (!compiled.built) fail("The members of `$0` cannot be read:\n$1", type_, compiled.log);
+        const Compiled compiled = twin_.compile_with(reading_kernel());
+        if (!compiled.built) fail("The members of `$0` cannot be read:\n$1", twin_.type, compiled.log);
         const Probe probe(layout_, {.strict_booleans = true});
         Bytes copies(2 * probe.readable().size());
-        const cl::Buffer records = copy_to_buffer(context_, probe.readable());
-        const cl::Buffer out = copy_to_buffer(context_, copies);
+        const cl::Buffer records = copy_to_buffer(twin_.context, probe.readable());
+        const cl::Buffer out = copy_to_buffer(twin_.context, copies);
         const cl::Kernel kernel = make_kernel(compiled.program, "cm_read");
         Launch(kernel).buffer(records()).buffer(out()).enqueue(queue_(), 2 * probe.records(), 1);
         read_buffer(queue_(), out, copies);
         for (const std::size_t route : {0U, 1U}) {
             probe.judge_copies(&copies[route * layout_.stride], 2 * layout_.stride,
-                               text(route == 0 ? "`$0`" : "a copy of `$0`", type_), report_);
+                               text(route == 0 ? "`$0`" : "a copy of `$0`", twin_.type), report_);
         }
     }
 
     std::string advice() const {
-        const bool three = std::any_of(members_.begin(), members_.end(),
+        const bool three = std::any_of(measured_.members.begin(), measured_.members.end(),
                                        [](const DeviceMember& member) { return member.width == 3; });
         return text("$0Take a $1_packed pointer in its place, and read it with $1_load().\n",
                     three ? "A 3-vector takes the room of a 4-vector in OpenCL C, packed or not: float3 "
@@ -276,30 +166,26 @@ private:
             const bool failed = std::any_of(report_.failures.begin(), report_.failures.end(),
                                             [&](const Failure& failure) { return failure.field == path; });
             rows.push_back({path, text("$0", leaves_[k].offset),
-                            members_[k].found ? text("$0", members_[k].offset) : "none", failed ? "<" : ""});
+                            measured_.members[k].found ? text("$0", measured_.members[k].offset) : "none",
+                            failed ? "<" : ""});
         }
-        rows.push_back(
-            {"(size)", text("$0", layout_.stride), text("$0", size_), size_ != layout_.stride ? "<" : ""});
-        if (alignment_ > layout_.alignment)
-            rows.push_back({"(alignment)", text("$0", layout_.alignment), text("$0", alignment_), "<"});
+        rows.push_back({"(size)", text("$0", layout_.stride), text("$0", measured_.size),
+                        measured_.size != layout_.stride ? "<" : ""});
+        if (measured_.alignment > layout_.alignment)
+            rows.push_back(
+                {"(alignment)", text("$0", layout_.alignment), text("$0", measured_.alignment), "<"});
         return print_table(rows);
     }
 
-    cl_context context_;
-    cl_device_id device_;
     const Layout& layout_;
     Layout named_;
     std::vector<Member> leaves_;
     std::vector<Member> named_leaves_;
-    std::string_view source_;
-    std::string type_;
-    std::string options_;
+    HandWritten twin_;
     Report report_;
     cl::CommandQueue queue_;
     Dialect dialect_{Language::opencl};
-    std::vector<DeviceMember> members_;
-    std::size_t size_ = 0;
-    std::size_t alignment_ = 0;
+    DeviceStruct measured_;
 };
 
 }  // namespace detail
@@ -310,7 +196,7 @@ inline Report check_struct(ContextRef context, DeviceRef device, const Layout& l
                            std::string_view source, std::string_view type, const std::string& options = {}) {
     validate(layout);
     if (layout.bare) detail::fail("$0 is a bare element, not a struct.", layout.name);
-    return detail::StructCheck(context, device, layout, source, type, options).run();
+    return detail::StructCheck(layout, {context, device, source, std::string(type), options}).run();
 }
 
 template <class T>

@@ -1,6 +1,7 @@
+// The host's side of appending.
 #pragma once
 
-#include "stream.hpp"
+#include "dynamic_stream.hpp"
 
 namespace clmarshal {
 

@@ -1,7 +1,7 @@
 // Member types: tight vectors and matrices, and compact values that hold exactly their bits.
 #pragma once
 
-#include "../host/codec.hpp"
+#include "../codec/codec.hpp"
 
 namespace clmarshal {
 

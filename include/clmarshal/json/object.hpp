@@ -1,0 +1,72 @@
+// Reading the members of a JSON object, with messages that name the place.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "../base/error.hpp"
+
+namespace clmarshal::detail {
+
+/// A JSON object that knows where it is, for messages.
+class JsonObject {
+public:
+    JsonObject(const nlohmann::json& json, std::string where, const std::vector<std::string>& keys)
+        : json_(json), where_(std::move(where)) {
+        if (!json.is_object()) fail("$0 must be a JSON object, not $1.", where_, json.type_name());
+        for (const auto& item : json.items()) {
+            if (item.key() == "$schema" || std::count(keys.begin(), keys.end(), item.key()) != 0) continue;
+            fail("$0: unknown key $1.$2", where_, quote(item.key()), suggestion(item.key(), keys));
+        }
+    }
+
+    const std::string& where() const { return where_; }
+    bool has(const char* key) const { return json_.contains(key); }
+
+    const nlohmann::json& at(const char* key) const {
+        if (!has(key)) fail("$0: \"$1\" is missing.", where_, key);
+        return json_.at(key);
+    }
+
+    std::string string(const char* key) const {
+        if (!at(key).is_string()) wrong(key, at(key), "a string");
+        return at(key).get<std::string>();
+    }
+
+    bool flag(const char* key) const {
+        if (has(key) && !at(key).is_boolean()) wrong(key, at(key), "true or false");
+        return has(key) && at(key).get<bool>();
+    }
+
+    std::size_t number(const char* key) const { return whole(key, at(key)); }
+
+    /// One number, a list of them, or none.
+    std::vector<std::size_t> numbers(const char* key) const {
+        if (!has(key)) return {};
+        if (!at(key).is_array()) return {number(key)};
+        std::vector<std::size_t> values;
+        for (const nlohmann::json& value : at(key)) values.push_back(whole(key, value));
+        return values;
+    }
+
+    [[noreturn]] void wrong(const char* key, const nlohmann::json& value, std::string_view expected) const {
+        const std::string actual = value.is_string()      ? "the string " + quote(value.get<std::string>())
+                                   : value.is_primitive() ? value.dump()
+                                                          : text("an $0", value.type_name());
+        fail("$0: \"$1\" must be $2, not $3.", where_, key, expected, actual);
+    }
+
+private:
+    /// Some writers save 28 as 28.0.
+    std::size_t whole(const char* key, const nlohmann::json& value) const {
+        const double number = value.is_number() ? value.get<double>() : -1;
+        if (number < 0 || number > 0x1p53 || static_cast<double>(static_cast<std::size_t>(number)) < number) {
+            wrong(key, value, "a whole number from 0 to 2^53");
+        }
+        return static_cast<std::size_t>(number);
+    }
+
+    const nlohmann::json& json_;
+    std::string where_;
+};
+
+}  // namespace clmarshal::detail

@@ -1,0 +1,274 @@
+// One layout's accessors in OpenCL C 1.2.
+#pragma once
+
+#include "../plan/tile_plan.hpp"
+#include "declarations.hpp"
+#include "statements.hpp"
+
+namespace clmarshal::detail {
+
+/// Hides macros from `source`, and restores them after it.
+inline std::string hide_macros(const std::set<std::string>& macros, const std::string& source) {
+    std::string before;
+    std::string after;
+    for (const std::string& macro : macros) {
+        before += text("#pragma push_macro(\"$0\")\n#undef $0\n", macro);
+        after += text("#pragma pop_macro(\"$0\")\n", macro);
+    }
+    return before + source + after;
+}
+
+/// Members in capitals, such as N, which a user's -DN=4 would replace. Lower-case names must stay exposed:
+/// PoCL renames `length`, `step` and other built-ins with macros, in the user's code as in ours.
+inline std::set<std::string> macro_like_members(const Layout& named) {
+    std::set<std::string> names;
+    for (const Member& member : members(named)) {
+        const std::string& name = member.field().name;
+        if (name.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) names.insert(name);
+    }
+    return names;
+}
+
+inline std::string stamp_prefix(const std::string& layout_name) { return text("cm_layout_$0_", layout_name); }
+
+/// The name of the empty kernel that marks a program as built from this layout.
+inline std::string stamp_name(const Layout& layout) {
+    return stamp_prefix(layout.name) + hex(layout_hash(layout), 16);
+}
+
+/// The type that a load gives.
+inline std::string opencl_value_type(const Layout& layout) {
+    return Dialect(Language::opencl).type(record_field(with_device_names(layout, Language::opencl)));
+}
+
+class OpenclPrinter {
+public:
+    explicit OpenclPrinter(const Layout& layout)
+        : layout_(layout), named_(with_device_names(layout, Language::opencl)) {}
+
+    std::string print() {
+        std::set<std::string> printed;
+        print_structs(out_, dialect_, named_, printed);
+        open_guard(out_, "LAYOUT", layout_.name, layout_hash(layout_));
+        print_packed_type();
+        if (holds_values(layout_)) print_record_accessors();
+        if (!layout_.bare) {
+            for (const Accessor& accessor : accessors(layout_, named_, Language::opencl))
+                print_field_accessors(accessor);
+        }
+        out_.line("#ifndef CLMARSHAL_NO_STAMPS");
+        // With -cl-kernel-arg-info, NVIDIA cannot build a kernel that has no parameter.
+        out_.line(
+            "kernel void $0(uint cm_unused) {}  // lets clmarshal::verify() catch a stale copy of this text",
+            stamp_name(layout_));
+        out_.line("#endif");
+        out_.line("#endif  // $0", layout_.name);
+        return hide_macros(macro_like_members(named_), out_.source());
+    }
+
+private:
+    /// Bytes in each element of the packed type's one member.
+    std::size_t unit() const { return std::min<std::size_t>(layout_.alignment, 16); }
+
+    bool has_misaligned_field() const {
+        const std::vector<Member> all = leaves(layout_);
+        return std::any_of(all.begin(), all.end(), [&](const Member& leaf) {
+            const std::size_t guaranteed =
+                alignment_after(Target::of(dialect_, leaf).alignment(layout_.alignment), leaf.offset);
+            return guaranteed < std::min(leaf.format()->alignment, 4U);
+        });
+    }
+
+    void print_packed_type() {
+        const std::string& name = layout_.name;
+        out_.line("// One $0 as it lies in memory. Reach it only through the functions below.", name);
+        // rusticl ignores the attribute on private variables, so the member's type carries the alignment too.
+        constexpr std::array units{"uchar", "ushort", "uint", "uint2", "uint4"};
+        out_.line("typedef struct __attribute__((aligned($0))) { $1 cm_opaque[$2]; } $3_packed;",
+                  layout_.alignment, units[static_cast<std::size_t>(std::countr_zero(unit()))],
+                  layout_.stride / unit(), name);
+        out_.blank();
+        out_.line(
+            "// The records that start `bytes` into a buffer, for streams bound with "
+            "clmarshal::with_offset().");
+        for (const auto& [space, suffix] : {std::pair{"global", ""}, {"constant", "_constant"}}) {
+            out_.open("CM_INLINE $1 $0_packed* $0_at$2($1 const $0_packed* cm_buffer, ulong cm_bytes)", name,
+                      space, suffix);
+            out_.line("return ($1 $0_packed*)(($1 const uchar*)cm_buffer + cm_bytes);", name, space);
+            out_.close();
+        }
+        out_.blank();
+    }
+
+    void print_record_accessors() {
+        const std::string& name = layout_.name;
+        const Target record{record_field(named_), {}};
+        const Block block = plan(record);
+        const bool misaligned = has_misaligned_field();
+        if (misaligned) {
+            // Compilers do not always put single bytes together again, which can halve a CPU's speed.
+            const Block whole = Planner({.any_address = true}).plan(record.field, "cm_v", layout_.alignment);
+            out_.line("#ifdef CM_ANY_ADDRESS");
+            print_reader(record, whole, "_load", "global");
+            print_writer(record, whole, "_store", "global");
+            out_.line("#else");
+        }
+        print_reader(record, block, "_load", "global");
+        print_writer(record, block, "_store", "global");
+        if (misaligned) out_.line("#endif");
+        print_reader(record, block, "_load_constant", "constant");
+        print_reader(record, block, "_load_local", "local");
+        print_private_reader(record);
+        print_writer(record, block, "_store_local", "local");
+        print_writer(record, block, "_store_private", "private");
+        const std::string type = dialect_.type(record.field);
+        out_.line("CM_INLINE $1 $0_unpack($0_packed cm_record) { return $0_load_private(&cm_record, 0); }",
+                  name, type);
+        out_.blank();
+        out_.line("// $0_append, $0_tile, $0_load_group, $0_store_group and $0_append_group", name);
+        out_.line("#define CM_ZERO_$0 $1", name, layout_.bare ? "0" : "{0}");
+        out_.line("CM_DEFINE_APPEND($0, $1)", name, type);
+        const bool stageable = layout_.stride <= longest_staged_record;
+        if (stageable) {
+            out_.line("#if CLMARSHAL_STAGED");
+            print_drain();
+            out_.line("CM_DEFINE_STAGED_GROUP($0, $1, $2, $3, $4, $5)", name, type, layout_.stride,
+                      layout_.extent(), group_tile_capacity(layout_.stride), wants_skew(layout_.stride));
+            out_.line("#else");
+        }
+        out_.line("CM_DEFINE_DIRECT_GROUP($0, $1)", name, type);
+        if (stageable) out_.line("#endif");
+        out_.blank();
+    }
+
+    /// A staged store must leave padding alone, so it needs to know which bytes belong to fields.
+    void print_drain() {
+        if (is_dense(layout_)) {
+            out_.line("#define $0_drain cm_tile_drain", layout_.name);
+            return;
+        }
+        const std::vector<std::uint8_t> stored = stored_bytes(layout_);
+        std::string choice;
+        for (std::size_t first = 0; first < layout_.stride; first += 32) {
+            std::uint64_t bits = 0;
+            for (std::size_t k = 0; k < 35; ++k)
+                bits |= std::uint64_t{stored[(first + k) % layout_.stride]} << k;
+            choice += first + 32 < layout_.stride ? text("cm_byte < $0 ? 0x$1UL : ", first + 32, hex(bits))
+                                                  : text("0x$0UL", hex(bits));
+        }
+        out_.open("CM_INLINE uint $0_owned(uint cm_byte)", layout_.name);
+        out_.line("cm_byte %= $0;", layout_.stride);
+        out_.line("return (uint)(($0) >> (cm_byte % 32)) & 15;", choice);
+        out_.close();
+        out_.line("CM_DEFINE_DRAIN($0_drain, $0_owned, false)", layout_.name);
+    }
+
+    void print_field_accessors(const Accessor& accessor) {
+        const Target target = Target::of(dialect_, accessor.member);
+        if (target.field.is_counter()) {
+            print_counter(target, accessor.stem, "global");
+            print_counter(target, accessor.local_stem, "local");
+        } else if (holds_values(target.field)) {
+            const Block block = plan(target);
+            print_reader(target, block, "_get" + accessor.stem, "global");
+            print_reader(target, block, "_get" + accessor.constant_stem, "constant");
+            print_reader(target, block, "_get" + accessor.local_stem, "local");
+            print_writer(target, block, "_set" + accessor.stem, "global");
+            print_writer(target, block, "_set" + accessor.local_stem, "local");
+        }
+    }
+
+    Block plan(const Target& target) const {
+        return Planner({}).plan(target.field, "cm_v", target.alignment(layout_.alignment));
+    }
+
+    void open_function(const std::string& result, const std::string& suffix, const std::string& pointee,
+                       const Target& target, const std::string& last_parameter) {
+        out_.open("CM_INLINE $0 $1$2($3 $1_packed* cm_records, ulong cm_i$4$5)", result, layout_.name, suffix,
+                  pointee, target.index_parameters(), last_parameter);
+        out_.line("$0 uchar* cm_at = ($0 uchar*)cm_records + cm_i * $1$2;", pointee, layout_.stride,
+                  target.index_offset());
+    }
+
+    std::string_view loop_hint(std::string_view space) const {
+        // Left as a loop, a short array goes through the stack, which halves a CPU's speed.
+        if (space == "global" && layout_.stride <= 64) return "_Pragma(\"unroll\") ";
+        return space == "private" && layout_.stride <= longest_staged_record ? "CM_UNROLL " : "";
+    }
+
+    void print_reader(const Target& target, const Block& plan, const std::string& suffix,
+                      const std::string& space) {
+        const std::string type = dialect_.type(target.field);
+        open_function(type, suffix, space + " const", target, "");
+        out_.line("$0 cm_v;", type);
+        print_block(out_, plan, space + " const uchar*", loop_hint(space), [&](const Block& block) {
+            print_reads(out_, dialect_, block, [&](const Word& word) {
+                return text("CM_READ$0($1, $2 + $3)$4", 8 * word.bytes * word.lanes, space, address_of(block),
+                            word.offset - std::size_t{4} * word.lane,
+                            word.lanes > 1 ? std::string{'.', "xyzw"[word.lane]} : "");
+            });
+        });
+        out_.line("return cm_v;");
+        out_.close();
+        out_.blank();
+    }
+
+    /// Reads the packed type's own member, since casting a private pointer can crash rusticl's compiler.
+    void print_private_reader(const Target& record) {
+        const std::string type = dialect_.type(record.field);
+        out_.open("CM_INLINE $0 $1_load_private(private const $1_packed* cm_records, ulong cm_i)", type,
+                  layout_.name);
+        out_.line("const uint cm_at = 0u;");
+        out_.line("$0 cm_v;", type);
+        print_block(out_, Planner({.widest = 4}).plan(record.field, "cm_v", layout_.alignment), "const uint",
+                    loop_hint("private"), [&](const Block& block) {
+                        print_reads(out_, dialect_, block, [&](const Word& word) {
+                            return text("CM_PICK$0($1, $2 + $3, $4)", unit() > 4 ? "_LANE" : "", unit(),
+                                        address_of(block), word.offset, 8 * word.bytes);
+                        });
+                    });
+        out_.line("return cm_v;");
+        out_.close();
+        out_.blank();
+    }
+
+    void print_writer(const Target& target, const Block& plan, const std::string& suffix,
+                      const std::string& space) {
+        open_function("void", suffix, space, target, text(", $0 cm_v", dialect_.type(target.field)));
+        print_block(out_, plan, space + " uchar*", loop_hint(space), [&](const Block& block) {
+            for (std::size_t w = 0; w < block.words.size(); w += block.words[w].lanes) {
+                const Word& word = block.words[w];
+                const std::string head = text("CM_WRITE$0($1, $2 + $3, ", 8 * word.bytes * word.lanes, space,
+                                              address_of(block), word.offset);
+                if (word.lanes == 1) {
+                    out_.list(head, word_terms(dialect_, block, word), " |", ");");
+                    continue;
+                }
+                std::vector<std::string> lanes;
+                for (unsigned lane = 0; lane < word.lanes; ++lane)
+                    lanes.push_back(join(word_terms(dialect_, block, block.words[w + lane]), " | "));
+                out_.list(text("$0(uint$1)(", head, word.lanes), lanes, ",", "));");
+            }
+        });
+        out_.close();
+        out_.blank();
+    }
+
+    void print_counter(const Target& target, const std::string& stem, const std::string& space) {
+        for (const bool adds : {true, false}) {
+            open_function("uint", text("_$0$1", adds ? "add" : "read", stem), space, target,
+                          adds ? ", uint cm_amount" : "");
+            out_.line("return atomic_add((volatile $0 uint*)(cm_at + $1), $2);", space, target.field.offset,
+                      adds ? "cm_amount" : "0u");
+            out_.close();
+            out_.blank();
+        }
+    }
+
+    const Layout& layout_;
+    Layout named_;
+    Dialect dialect_{Language::opencl};
+    Writer out_;
+};
+
+}  // namespace clmarshal::detail
