@@ -45,8 +45,8 @@ CM_INLINE uint3 cm_reserve_group(global cm_counter* cm_state, bool cm_keep, loca
     }
 
 // Records go through a tile, CAPACITY at a time, so that a group of any size can use it.
-#define CM_DEFINE_STAGED_GROUP(NAME, TYPE, STRIDE, EXTENT, CAPACITY, SKEW) \
-    typedef struct { uint4 cm_quads[CM_TILE_QUADS(CAPACITY * STRIDE, SKEW)]; uint cm_shared[3]; } NAME##_tile; \
+#define CM_DEFINE_STAGED_GROUP(NAME, TYPE, STRIDE, EXTENT, CAPACITY, QUADS, SKEW) \
+    typedef struct { uint4 cm_quads[QUADS]; uint cm_shared[3]; } NAME##_tile; \
     CM_INLINE uint NAME##_in_group(ulong cm_first, ulong cm_count) { \
         return cm_first < cm_count ? (uint)CM_MIN(cm_count - cm_first, cm_group_lanes()) : 0u; \
     } \

@@ -4,7 +4,6 @@
 // With a skew of 1, every 33rd word is left out, so that strides such as 128 spread over the banks.
 #define CM_SKEWED(word, skew) ((word) + ((word) >> 5) * (skew))
 #define CM_TILE_BYTE(tile, byte, skew) (((local uchar*)(tile))[CM_SKEWED((byte) >> 2, skew) * 4 + ((byte)&3)])
-#define CM_TILE_QUADS(bytes, skew) (CM_SKEWED(((bytes) + 3) / 4, skew) / 4 + 1)
 #define CM_WORDS(bytes) (((bytes) + 3) / 4)
 
 CM_INLINE uint cm_funnel(uint cm_low, uint cm_high, uint cm_bytes) {

@@ -65,9 +65,8 @@ std::vector<Case> standard_cases() {
                              {}}};
     std::map<std::string, std::vector<Format>> families;
     for (const Format format : all_formats()) {
-        const std::string& name = format->name;
-        const bool packed = name.find("-10") != std::string::npos;
-        families[packed ? "packed_words" : name.substr(0, name.find_first_of("x-", 3))].push_back(format);
+        families[format->plain() ? element_layout(detail::component_format(format)).name : "packed"]
+            .push_back(format);
     }
     for (const auto& [family, formats] : families) {
         LayoutBuilder builder(family + "_formats");

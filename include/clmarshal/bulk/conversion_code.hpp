@@ -11,14 +11,13 @@ inline Format raw_format(Format format) {
     return scalar_format(integer_scalar(format->alignment, false), format->size / format->alignment);
 }
 
-/// The layout under names of our own, since source and destination often share theirs. Leaves that are not in
+/// The layout under another name, since source and destination often share theirs. Leaves that are not in
 /// `decoded` become raw.
 inline Layout for_conversion(const Layout& layout, const std::string& name,
                              const std::set<const Field*>& decoded) {
     Layout copy{name, layout.stride, layout.alignment};
     for (const Field& original : layout.fields) {
         Field field = original;
-        field.name = text("cm_f$0", copy.fields.size());
         field.matrix = false;
         if (field.record) {
             field.record = std::make_shared<const Layout>(
@@ -73,7 +72,8 @@ inline RecordKernel::Spec conversion_spec(const std::vector<Layout>& from, const
             decoded.insert({&move.from->member.field(), &move.to.member.field()});
     }
     RecordKernel::Spec spec;
-    spec.layouts.reserve(from.size() + to.size());                  // `renamed` points into them
+    std::vector<Layout> named;
+    named.reserve(from.size() + to.size());                         // `renamed` points into them
     std::map<std::pair<std::size_t, std::size_t>, Member> renamed;  // by stream and offset
     std::vector<std::string> parameters;
     std::vector<std::string> arguments;
@@ -81,10 +81,13 @@ inline RecordKernel::Spec conversion_spec(const std::vector<Layout>& from, const
         const std::string id = text("cm_$0$1", output ? "out" : "in", k);
         (output ? spec.outputs : spec.inputs)
             .emplace_back(layout, text("$0 $1", output ? "Destination" : "Source", k));
-        spec.layouts.push_back(for_conversion(layout, id + "_record", decoded));
-        for (const Member& leaf : leaves(spec.layouts.back()))
+        const std::string name =
+            text("$0_$1$2", layout.name.substr(0, limits::name_length / 2), output ? "out" : "in", k);
+        spec.layouts.push_back(for_conversion(layout, name, decoded));
+        named.push_back(with_device_names(spec.layouts.back(), Language::opencl));
+        for (const Member& leaf : leaves(named.back()))
             renamed[{spec.layouts.size() - 1, leaf.offset}] = leaf;
-        parameters.push_back(text("$0$1_record* $1", output ? "" : "const ", id));
+        parameters.push_back(text("$0$1* $2", output ? "" : "const ", named.back().name, id));
         arguments.push_back("&" + id);
     };
     for (std::size_t k = 0; k < from.size(); ++k) add(from[k], false, k);

@@ -66,9 +66,10 @@ public:
     }
 
 private:
-    // The shader refers to these by position. Where a layout lacks one, it takes another in its place.
+    // Each work-group takes one route. Where a layout lacks one, it takes another in its place.
+    enum Route : unsigned { load, get, store, set, store_group };
     static constexpr std::array routes{"load", "get_*", "store", "set_*", "store_group"};
-    static constexpr std::size_t read_routes = 2;
+    static constexpr std::size_t read_routes = store;
 
     /// One invocation for each record, so that neighbours really do write at once.
     std::string main_function(const detail::Dialect& dialect) const {
@@ -122,24 +123,28 @@ private:
         out.open("void main()");
         out.line("const uint cm_count = $0u, cm_width = $1u;", probe_->records(), probe_->lanes_per_record());
         out.line("uint cm_route = gl_WorkGroupID.x, cm_r = gl_LocalInvocationID.x;");
-        out.open("if (cm_route < 2u)");
-        out.line("cm_test_reading(cm_r, (cm_route * cm_count + cm_r) * cm_width, cm_route == 0u);");
+        out.line("const uint cm_load = $0u, cm_set = $1u, cm_store_group = $2u, cm_read_routes = $3u;", +load,
+                 +set, +store_group, read_routes);
+        out.open("if (cm_route < cm_read_routes)");
+        out.line("cm_test_reading(cm_r, (cm_route * cm_count + cm_r) * cm_width, cm_route == cm_load);");
         out.line("return;");
         out.close();
-        out.line("bool cm_whole = $0;", !whole_ ? "false" : layout_->bare ? "true" : "cm_route != 3u");
+        out.line("bool cm_whole = $0;", !whole_ ? "false" : layout_->bare ? "true" : "cm_route != cm_set");
         out.line(
-            "uint cm_step = cm_whole && cm_route == 4u ? $0u : 1u, cm_i = (cm_route - 1u) * cm_count + cm_r;",
+            "uint cm_step = cm_whole && cm_route == cm_store_group ? $0u : 1u, cm_i = (cm_route - "
+            "cm_read_routes + 1u) * cm_count + cm_r;",
             group);
         out.line("if (cm_r % cm_step != 0u) return;");
         out.line("$0 cm_vs[$1];", type, group);
         out.open("for (uint cm_k = 0u; cm_k < cm_step; ++cm_k)");
         out.line(
-            "$0 cm_v = cm_test_writing(cm_i + cm_k, (2u * cm_count + cm_r + cm_k) * cm_width, cm_whole);",
+            "$0 cm_v = cm_test_writing(cm_i + cm_k, (cm_read_routes * cm_count + cm_r + cm_k) * cm_width, "
+            "cm_whole);",
             type);
         for (std::size_t k = 0; k < group; ++k) out.line("if (cm_k == $0u) cm_vs[$0] = cm_v;", k);
         out.close();
         if (whole_) {
-            out.line("if (cm_route == 4u) probed_store_group(cm_i / $0u, cm_vs);", group);
+            out.line("if (cm_route == cm_store_group) probed_store_group(cm_i / $0u, cm_vs);", group);
             out.line("else if (cm_whole) probed_store(cm_i, cm_vs[0]);");
         }
         out.close();

@@ -10,32 +10,49 @@ namespace clmarshal::detail {
 /// Compiling the probe is most of a cold start, so it covers the other memories only for code that uses them.
 enum class Coverage : std::uint8_t { global_memory, everything };
 
-/// A way of reaching a record's values.
-struct Route {
-    const char* accessor;  ///< after the type's name; * stands for the field
-    bool writes;
-    bool whole;       ///< goes through a struct that holds the whole record
-    bool needs_room;  ///< is taken only with has_room()
+/// The ways of reaching a record's values. Those that read come first.
+enum class Route : std::uint8_t {
+    load,
+    load_constant,
+    load_local,
+    load_private,
+    get,
+    get_constant,
+    get_local,
+    get_struct,
+    store,
+    store_local,
+    store_private,
+    set,
+    set_local,
+    set_struct
 };
 
-// The generated code refers to these by position.
-inline constexpr std::array<Route, 14> opencl_routes{{
-    {"_load", false, true, false},
-    {"_load_constant", false, true, true},
-    {"_load_local", false, true, true},
-    {"_load_private", false, true, true},
-    {"_get_*", false, false, false},
-    {"_get_*_constant", false, false, true},
-    {"_get_*_local", false, false, true},
-    {"_get_ of the struct round *", false, true, true},
-    {"_store", true, true, false},
-    {"_store_local", true, true, true},
-    {"_store_private", true, true, true},
-    {"_set_*", true, false, false},
-    {"_set_*_local", true, false, true},
-    {"_set_ of the struct round *", true, true, true},
+struct RouteInfo {
+    Route route;
+    const char* accessor;  ///< after the type's name; * stands for the field
+    bool whole;            ///< goes through a struct that holds the whole record
+    bool needs_room;       ///< is taken only with has_room()
+
+    bool writes() const { return route >= Route::store; }
+};
+
+inline constexpr std::array<RouteInfo, 14> opencl_routes{{
+    {Route::load, "_load", true, false},
+    {Route::load_constant, "_load_constant", true, true},
+    {Route::load_local, "_load_local", true, true},
+    {Route::load_private, "_load_private", true, true},
+    {Route::get, "_get_*", false, false},
+    {Route::get_constant, "_get_*_constant", false, true},
+    {Route::get_local, "_get_*_local", false, true},
+    {Route::get_struct, "_get_ of the struct round *", true, true},
+    {Route::store, "_store", true, false},
+    {Route::store_local, "_store_local", true, true},
+    {Route::store_private, "_store_private", true, true},
+    {Route::set, "_set_*", false, false},
+    {Route::set_local, "_set_*_local", false, true},
+    {Route::set_struct, "_set_ of the struct round *", true, true},
 }};
-inline constexpr std::size_t opencl_read_routes = 8;
 
 /// Whether the probe also takes nested structs whole, and uses local, constant and private memory. Its
 /// records must fit in the least that a device has.
@@ -43,7 +60,7 @@ inline bool has_room(const Layout& layout, Coverage coverage) {
     return coverage == Coverage::everything && layout.stride <= 8192;
 }
 
-inline bool takes_route(const Layout& layout, const Route& route, Coverage coverage) {
+inline bool takes_route(const Layout& layout, const RouteInfo& route, Coverage coverage) {
     return (!route.whole || fits_in_private_memory(layout)) &&
            (!route.needs_room || has_room(layout, coverage));
 }
@@ -75,7 +92,7 @@ public:
         if (whole_) out_.line("$0 cm_v;", opencl_value_type(layout_));
         if (room_) out_.line("CM_COPY(local, cm_l + cm_i, global, cm_g + cm_i);");
         if (room_) out_.line("$0_packed cm_p;", name);
-        out_.open("if (cm_route < $0)", opencl_read_routes);
+        out_.open("if (cm_route < $0)", static_cast<unsigned>(Route::store));
         print_reading();
         out_.line("return;");
         out_.close();
@@ -85,33 +102,38 @@ public:
     }
 
 private:
+    static std::string on(Route route) { return text("cm_route == $0", static_cast<unsigned>(route)); }
+
+    template <class... Arguments>
+    void when(const std::string& condition, std::string_view pattern, const Arguments&... arguments) {
+        out_.line("if ($0) $1", condition, text(pattern, arguments...));
+    }
+
     void print_reading() {
         const std::string& name = layout_.name;
         if (whole_) out_.line("cm_v = $0_load(cm_g, cm_i);", name);
         if (whole_ && room_) {
-            out_.line("if (cm_route == 1) cm_v = $0_load_constant(cm_c, cm_i);", name);
-            out_.line("if (cm_route == 2) cm_v = $0_load_local(cm_l, cm_i);", name);
-            out_.line("if (cm_route == 3) CM_COPY(private, &cm_p, global, cm_g + cm_i);");
-            out_.line("if (cm_route == 3) cm_v = $0_load_private(&cm_p, 0);", name);
+            when(on(Route::load_constant), "cm_v = $0_load_constant(cm_c, cm_i);", name);
+            when(on(Route::load_local), "cm_v = $0_load_local(cm_l, cm_i);", name);
+            when(on(Route::load_private), "CM_COPY(private, &cm_p, global, cm_g + cm_i);");
+            when(on(Route::load_private), "cm_v = $0_load_private(&cm_p, 0);", name);
         }
-        visit_structs("if (cm_route == 7) cm_v$2 = $0_get$1(cm_g, cm_i$3);");
+        visit_structs(Route::get_struct, "cm_v$2 = $0_get$1(cm_g, cm_i$3);");
         visit_leaves([&](const Accessor& a, const Visited& at) {
-            if (a.member.field().is_counter()) {
-                out_.line("uint cm_x = $0_read$1(cm_g, cm_i$2);", name, a.stem, at.arguments);
-                if (room_)
-                    out_.line("if (cm_route == 6) cm_x = $0_read$1(cm_l, cm_i$2);", name, a.local_stem,
-                              at.arguments);
-            } else {
-                out_.line("$0 cm_x = $1;", at.type, whole_ ? "cm_v" + at.member : "0");
-                if (!layout_.bare)
-                    out_.line("if (cm_route == 4) cm_x = $0_get$1(cm_g, cm_i$2);", name, a.stem,
-                              at.arguments);
-                if (!layout_.bare && room_) {
-                    out_.line("if (cm_route == 5) cm_x = $0_get$1(cm_c, cm_i$2);", name, a.constant_stem,
-                              at.arguments);
-                    out_.line("if (cm_route == 6) cm_x = $0_get$1(cm_l, cm_i$2);", name, a.local_stem,
-                              at.arguments);
-                }
+            const bool counter = a.member.field().is_counter();
+            const auto call = [&](const std::string& stem, const char* records) {
+                return text("$0_$1$2($3, cm_i$4)", name, counter ? "read" : "get", stem, records,
+                            at.arguments);
+            };
+            out_.line("$0 cm_x = $1;", at.type,
+                      counter  ? call(a.stem, "cm_g")
+                      : whole_ ? "cm_v" + at.member
+                               : "0");
+            if (!layout_.bare) {
+                if (!counter) when(on(Route::get), "cm_x = $0;", call(a.stem, "cm_g"));
+                if (!counter && room_)
+                    when(on(Route::get_constant), "cm_x = $0;", call(a.constant_stem, "cm_c"));
+                if (room_) when(on(Route::get_local), "cm_x = $0;", call(a.local_stem, "cm_l"));
             }
             print_lanes(out_, dialect_, a.member.field(), "cm_lanes", true);
         });
@@ -119,40 +141,40 @@ private:
 
     void print_writing() {
         const std::string& name = layout_.name;
-        out_.line("const bool cm_in_local = cm_route == 9 || cm_route == 12;");
+        // Outermost fields are in no nested struct, so that route sets them one by one.
+        const std::string on_outer_set = text("$0 || $1", on(Route::set), on(Route::set_struct));
+        out_.line("const bool cm_in_local = $0 || $1;", on(Route::store_local), on(Route::set_local));
         visit_leaves([&](const Accessor& a, const Visited& at) {
             out_.line("$0 cm_x;", at.type);
             print_lanes(out_, dialect_, a.member.field(), "cm_lanes", false);
             if (a.member.field().is_counter()) {
-                out_.line("if (!cm_in_local) $0_add$1(cm_g, cm_i$2, cm_x);", name, a.stem, at.arguments);
+                when("!cm_in_local", "$0_add$1(cm_g, cm_i$2, cm_x);", name, a.stem, at.arguments);
                 if (room_)
-                    out_.line("if (cm_in_local) $0_add$1(cm_l, cm_i$2, cm_x);", name, a.local_stem,
-                              at.arguments);
+                    when("cm_in_local", "$0_add$1(cm_l, cm_i$2, cm_x);", name, a.local_stem, at.arguments);
                 return;
             }
             if (whole_) out_.line("cm_v$0 = cm_x;", at.member);
             if (layout_.bare) return;
-            out_.line("if (cm_route == 11$3) $0_set$1(cm_g, cm_i$2, cm_x);", name, a.stem, at.arguments,
-                      a.member.chain.size() == 1 ? " || cm_route == 13" : "");
+            when(a.member.chain.size() == 1 ? on_outer_set : on(Route::set), "$0_set$1(cm_g, cm_i$2, cm_x);",
+                 name, a.stem, at.arguments);
             if (room_)
-                out_.line("if (cm_route == 12) $0_set$1(cm_l, cm_i$2, cm_x);", name, a.local_stem,
-                          at.arguments);
+                when(on(Route::set_local), "$0_set$1(cm_l, cm_i$2, cm_x);", name, a.local_stem, at.arguments);
         });
-        visit_structs("if (cm_route == 13) $0_set$1(cm_g, cm_i$3, cm_v$2);");
+        visit_structs(Route::set_struct, "$0_set$1(cm_g, cm_i$3, cm_v$2);");
         // A bare layout has no setters, so its stores take their routes too.
         if (whole_)
-            out_.line("if (cm_route == 8$1) $0_store(cm_g, cm_i, cm_v);", name,
-                      layout_.bare ? " || cm_route == 11 || cm_route == 13" : "");
+            when(on(Route::store) + (layout_.bare ? " || " + on_outer_set : ""),
+                 "$0_store(cm_g, cm_i, cm_v);", name);
         if (whole_ && room_) {
-            out_.line("if ($1) $0_store_local(cm_l, cm_i, cm_v);", name,
-                      layout_.bare ? "cm_in_local" : "cm_route == 9");
-            out_.open("if (cm_route == 10)");
+            when(layout_.bare ? "cm_in_local" : on(Route::store_local), "$0_store_local(cm_l, cm_i, cm_v);",
+                 name);
+            out_.open("if ($0)", on(Route::store_private));
             out_.line("CM_COPY(private, &cm_p, global, cm_g + cm_i);");
             out_.line("$0_store_private(&cm_p, 0, cm_v);", name);
             out_.line("CM_COPY(global, cm_g + cm_i, private, &cm_p);");
             out_.close();
         }
-        if (room_) out_.line("if (cm_in_local) CM_COPY(global, cm_g + cm_i, local, cm_l + cm_i);");
+        if (room_) when("cm_in_local", "CM_COPY(global, cm_g + cm_i, local, cm_l + cm_i);");
     }
 
     void visit_leaves(const std::function<void(const Accessor&, const Visited&)>& print_body) {
@@ -164,14 +186,14 @@ private:
     }
 
     /// Prints `pattern` for the outermost nested structs, with the type, stem, member and indices.
-    void visit_structs(std::string_view pattern) {
+    void visit_structs(Route route, std::string_view pattern) {
         for (const Accessor& accessor : accessors_) {
             const Field& field = accessor.member.field();
             if (!whole_ || !room_ || !field.record || accessor.member.chain.size() > 1 ||
                 !holds_values(field))
                 continue;
             visit_elements(out_, dialect_, named_, accessor.member, [&](const Visited& at) {
-                out_.line(pattern, layout_.name, accessor.stem, at.member, at.arguments);
+                when(on(route), pattern, layout_.name, accessor.stem, at.member, at.arguments);
             });
         }
     }

@@ -53,8 +53,7 @@ struct FloatCodec {
 
     /// Nothing if the format has no faster way than transcode().
     static std::optional<FloatCodec> of(Format format) {
-        const bool split = format->plain() && format->encoding != Encoding::octahedral;
-        const Format unit = split ? Format(format->name.substr(0, format->name.find('x', 3))) : format;
+        const Format unit = component_format(format);
         const FloatCodec codec{unit, scalar_format(Scalar::f32, unit->components), wide_kernels(unit)};
         return codec.is_float() || codec.wide.decode != nullptr ? std::optional(codec) : std::nullopt;
     }

@@ -20,7 +20,7 @@ inline Format native_format(Format format, BlockRules rules) {
     if (rules != BlockRules::opencl && scalar == Scalar::boolean) return "bool32";
     if (rules != BlockRules::opencl && size_of(scalar) < 4)
         scalar = integer_scalar(4, is_signed_integer(scalar));
-    return format->encoding == Encoding::counter ? format : scalar_format(scalar, format->components);
+    return is_counter(format) ? format : scalar_format(scalar, format->components);
 }
 
 inline Layout place_fields(const Layout& layout, BlockRules rules) {

@@ -121,7 +121,7 @@ inline Layout element_layout(Format format) {
     std::string name = format->name;
     std::replace(name.begin(), name.end(), '-', '_');
     Layout layout = LayoutBuilder(name).field("value", format).build();
-    layout.bare = format->encoding != Encoding::counter;
+    layout.bare = !detail::is_counter(format);
     return layout;
 }
 

@@ -211,12 +211,32 @@ inline Format vector_format(Format component, std::size_t components) {
     return components == 1 ? component : Format(text("$0x$1", component->name, components));
 }
 
+/// The one-component format of a plain vector format. Any other is its own.
+inline Format component_format(Format format) {
+    for (const FormatInfo& row : format_table()) {
+        if (format->plain() && row.components == 1 && row.encoding == format->encoding &&
+            row.size == format->alignment)
+            return Format(row);
+    }
+    return format;
+}
+
 /// The format that stores values of a scalar type as they are.
 inline Format scalar_format(Scalar scalar, std::size_t components = 1) {
     const char* family = is_float(scalar) ? "float" : is_signed_integer(scalar) ? "sint" : "uint";
     return vector_format(text("$0$1", scalar == Scalar::boolean ? "bool" : family, 8 * size_of(scalar)),
                          components);
 }
+
+/// Whether the stored bytes are the value that a kernel sees.
+inline bool stores_as_is(Format format) {
+    return format == scalar_format(format->scalar, format->components);
+}
+
+inline bool is_half(Format format) { return format->encoding == Encoding::ieee && format->alignment == 2; }
+inline bool is_double(Format format) { return format->scalar == Scalar::f64; }
+inline bool needs_fp64(Format format) { return is_double(format) || format->encoding == Encoding::fscaled; }
+inline bool is_counter(Format format) { return format->encoding == Encoding::counter; }
 
 }  // namespace detail
 }  // namespace clmarshal

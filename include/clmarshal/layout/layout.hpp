@@ -28,7 +28,7 @@ struct Field {
     std::vector<Dimension> dimensions{};  ///< outermost first; none for a single element
     bool matrix = false;                  ///< the last dimension counts the columns of a matrix
 
-    bool is_counter() const { return format && format->encoding == Encoding::counter; }
+    bool is_counter() const { return format && detail::is_counter(format); }
     /// Bytes from the start of one element to the end of its last value.
     std::size_t element_extent() const;
     /// Bytes from `offset` to the end of the last element's last value.

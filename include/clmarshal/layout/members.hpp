@@ -132,12 +132,6 @@ inline std::size_t decoded_size(const Layout& layout) {
     return bytes;
 }
 
-inline bool needs_fp64(Format format) {
-    return format->scalar == Scalar::f64 || format->encoding == Encoding::fscaled;
-}
-
-inline bool is_counter(Format format) { return format->encoding == Encoding::counter; }
-
 /// "Type.path" of the first field whose format `predicate` accepts.
 template <class Predicate>
 std::optional<std::string> first_field(const Layout& layout, Predicate predicate) {

@@ -39,14 +39,9 @@ public:
 
 private:
     /// A format that OpenCL C has no type for must be declared as integers that hold its bits.
-    static bool is_native(Format format) {
-        return format->scalar == Scalar::boolean ||
-               format == scalar_format(format->scalar, format->components);
-    }
-
-    bool same_type(Format format, const DeviceMember& member) const {
+    static bool same_type(Format format, const DeviceMember& member) {
         if (!member.scalar || member.components() * size_of(*member.scalar) != format->size) return false;
-        if (format->scalar == Scalar::boolean || !is_native(format)) return !is_float(*member.scalar);
+        if (format->scalar == Scalar::boolean || !stores_as_is(format)) return !is_float(*member.scalar);
         return *member.scalar == format->scalar;
     }
 

@@ -17,8 +17,7 @@ inline std::string packed_name(const std::string& type) {
 inline bool is_native(const Layout& layout) {
     const Format format = layout.fields.front().format;
     return layout.fields.size() == 1 && format && (layout.bare || layout.fields.front().name == "value") &&
-           is_dense(layout) && format->scalar != Scalar::boolean &&
-           format == scalar_format(format->scalar, format->components);
+           is_dense(layout) && format->scalar != Scalar::boolean && stores_as_is(format);
 }
 
 /// `float`, `uchar4` and kin.
@@ -48,8 +47,7 @@ struct BuiltInType {
 
 /// Whether plain indexing of a `type*` gives the right values, as `float*` does for a stream of floats.
 inline bool reads_natively(const Layout& layout, const std::string& type) {
-    if (type == "half")
-        return layout.bare && is_dense(layout) && layout.fields.front().format->name.starts_with("float16");
+    if (type == "half") return layout.bare && is_dense(layout) && is_half(layout.fields.front().format);
     if (!is_native(layout) || !packed_name(type).empty()) return false;
     const Format format = layout.fields.front().format;
     const std::optional<BuiltInType> declared = BuiltInType::named(type);

@@ -37,18 +37,17 @@ inline void run_probe(cl_context context, cl_command_queue queue, const cl::Kern
     const Probe probe(layout);
     const std::size_t run_bytes = probe.readable().size();
     const std::size_t run_lanes = probe.values().size();
-    std::vector<Route> routes;
+    std::vector<RouteInfo> routes;
     std::size_t route_bits = 0;
     Bytes records;
     Lanes lanes;
-    for (std::size_t r = 0; r < opencl_routes.size(); ++r) {
-        const Route& route = opencl_routes[r];
+    for (const RouteInfo& route : opencl_routes) {
         if (!takes_route(layout, route, coverage)) continue;
         routes.push_back(route);
-        route_bits |= std::size_t{1} << r;
+        route_bits |= std::size_t{1} << static_cast<unsigned>(route.route);
         records.resize(records.size() + run_bytes, Probe::dirt);
         lanes.resize(lanes.size() + run_lanes);
-        if (route.writes) {
+        if (route.writes()) {
             std::copy_backward(probe.values().begin(), probe.values().end(), lanes.end());
         } else {
             std::copy_backward(probe.readable().begin(), probe.readable().end(), records.end());
@@ -86,7 +85,7 @@ inline void run_probe(cl_context context, cl_command_queue queue, const cl::Kern
     }
     for (std::size_t slot = 0; slot < routes.size(); ++slot) {
         const std::string how = layout.name + routes[slot].accessor;
-        if (routes[slot].writes) {
+        if (routes[slot].writes()) {
             probe.judge_write(&records[slot * run_bytes], how, report);
         } else {
             probe.judge_read(&lanes[slot * run_lanes], how, report);

@@ -27,7 +27,7 @@ inline bool wants_skew(std::size_t bytes) {
     return plain > 2 && conflicts(1) < plain;
 }
 
-/// As CM_TILE_QUADS in kernels/tile.cl.
+/// The 16-byte units of local memory that hold `bytes` bytes of records.
 inline std::size_t tile_quads(std::size_t bytes, bool skew) {
     const std::size_t words = divide_up(bytes, 4);
     return (words + (skew ? words / 32 : 0)) / 4 + 1;

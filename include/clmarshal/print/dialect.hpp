@@ -138,9 +138,6 @@ public:
     }
 
 private:
-    static bool is_half(Format format) {
-        return format->encoding == Encoding::ieee && format->alignment == 2;
-    }
     bool is_native_half(Format format) const { return native_half_ && is_half(format); }
     bool is_word_pair(Scalar scalar) const {
         return glsl_ && (scalar == Scalar::u64 || scalar == Scalar::i64);

@@ -46,8 +46,7 @@ struct GlslNeeds {
     bool float16 = false;
 
     static GlslNeeds of(const Layout& layout, const GlslOptions& options) {
-        const auto half =
-            first_field(layout, [](Format format) { return format->name.starts_with("float16"); });
+        const auto half = first_field(layout, is_half);
         const auto counter = first_field(layout, is_counter);
         // Atomics need whole words.
         const GlslNeeds needs{options.native_storage && !counter ? storage_unit(layout) : 4,

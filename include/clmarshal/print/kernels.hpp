@@ -560,8 +560,8 @@ CM_INLINE uint3 cm_reserve_group(global cm_counter* cm_state, bool cm_keep, loca
     }
 
 // Records go through a tile, CAPACITY at a time, so that a group of any size can use it.
-#define CM_DEFINE_STAGED_GROUP(NAME, TYPE, STRIDE, EXTENT, CAPACITY, SKEW) \
-    typedef struct { uint4 cm_quads[CM_TILE_QUADS(CAPACITY * STRIDE, SKEW)]; uint cm_shared[3]; } NAME##_tile; \
+#define CM_DEFINE_STAGED_GROUP(NAME, TYPE, STRIDE, EXTENT, CAPACITY, QUADS, SKEW) \
+    typedef struct { uint4 cm_quads[QUADS]; uint cm_shared[3]; } NAME##_tile; \
     CM_INLINE uint NAME##_in_group(ulong cm_first, ulong cm_count) { \
         return cm_first < cm_count ? (uint)CM_MIN(cm_count - cm_first, cm_group_lanes()) : 0u; \
     } \
@@ -662,7 +662,6 @@ inline constexpr std::string_view tile_cl = R"kernel(// A tile is a run of recor
 // With a skew of 1, every 33rd word is left out, so that strides such as 128 spread over the banks.
 #define CM_SKEWED(word, skew) ((word) + ((word) >> 5) * (skew))
 #define CM_TILE_BYTE(tile, byte, skew) (((local uchar*)(tile))[CM_SKEWED((byte) >> 2, skew) * 4 + ((byte)&3)])
-#define CM_TILE_QUADS(bytes, skew) (CM_SKEWED(((bytes) + 3) / 4, skew) / 4 + 1)
 #define CM_WORDS(bytes) (((bytes) + 3) / 4)
 
 CM_INLINE uint cm_funnel(uint cm_low, uint cm_high, uint cm_bytes) {

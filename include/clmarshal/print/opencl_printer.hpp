@@ -132,8 +132,13 @@ private:
         if (stageable) {
             out_.line("#if CLMARSHAL_STAGED");
             print_drain();
-            out_.line("CM_DEFINE_STAGED_GROUP($0, $1, $2, $3, $4, $5)", name, type, layout_.stride,
-                      layout_.extent(), group_tile_capacity(layout_.stride), wants_skew(layout_.stride));
+            const std::size_t capacity = group_tile_capacity(layout_.stride);
+            const bool skew = wants_skew(layout_.stride);
+            out_.line(
+                "CM_DEFINE_STAGED_GROUP($0, $1, /*stride*/ $2, /*extent*/ $3, /*capacity*/ $4, /*quads*/ $5, "
+                "/*skew*/ $6)",
+                name, type, layout_.stride, layout_.extent(), capacity,
+                tile_quads(capacity * layout_.stride, skew), skew);
             out_.line("#else");
         }
         out_.line("CM_DEFINE_DIRECT_GROUP($0, $1)", name, type);
