@@ -17,7 +17,7 @@ TEST_F(Build, RefusesArgumentsThatBringTheLayoutBugBack) {
     EXPECT_REFUSED(cm::build<Vertex>(context, "kernel void k(global const Vertex* in) {}"), "Vertex_packed*",
                    "Vertex_load");
     EXPECT_REFUSED(cm::build<Voxel>(context, "kernel void k(constant struct Material* m) {}"),
-                   "Material_packed*");
+                   "Material_packed*", "add Material to the types");
     EXPECT_REFUSED(
         cm::build<Vertex>(
             context, "typedef struct { Vertex v[3]; } Face; typedef Face F; kernel void k(global F* f) {}"),
@@ -115,6 +115,28 @@ TEST_F(Build, ACounterMadeFromTheInputIsRefused) {
     const cm::Stream<Vertex> in(queue, 100);
     EXPECT_REFUSED(cm::set_arguments(kernel, in, cm::Stream<Vertex>(queue, 10), cm::Counter(queue, in)),
                    "a counter for 100 records", "stream of 10");
+}
+
+TEST_F(Build, ACounterMadeFromAnotherOutputIsRefused) {
+    const cl::Program program = cm::build<Vertex, Ray>(context, R"(
+        void emit(global Ray_packed* to, global cm_counter* under) { Ray_append(to, under, (Ray){0}); }
+        kernel void direct(global Ray_packed* all, global Ray_packed* hits, global cm_counter* count) {
+            // Ray_append(all, count, ray);
+            Ray_append(hits, count, Ray_load(all, 0));
+        }
+        kernel void indirect(global Vertex_packed* all, global Ray_packed* hits, global cm_counter* count) { emit(hits, count); })");
+    const cm::Stream<Ray> many(queue, 100);
+    const cm::Stream<Ray> few(queue, 5);
+    const cm::Stream<Vertex> vertices(queue, 100);
+    const cl::Kernel direct(program, "direct");
+    const cl::Kernel indirect(program, "indirect");
+    EXPECT_REFUSED(cm::set_arguments(direct, many, few, cm::Counter(queue, many)),
+                   "a counter for 100 records", "stream of 5");
+    EXPECT_REFUSED(cm::set_arguments(indirect, vertices, few, cm::Counter(queue, vertices)),
+                   "a counter for 100 records");
+    EXPECT_NO_THROW(cm::set_arguments(direct, few, many, cm::Counter(queue, many)));
+    EXPECT_NO_THROW(cm::set_arguments(indirect, vertices.slice(0, 5), many, cm::Counter(queue, many)));
+    EXPECT_REFUSED(cm::set_arguments(cl::Kernel(program, "misspelt")), "Check the name");
 }
 
 TEST_F(Build, AViewStartsWhereNoSubBufferCould) {

@@ -1,8 +1,8 @@
 // Binding kernel arguments, with the checks that clSetKernelArg does not make.
 #pragma once
 
+#include "append_check.hpp"
 #include "build.hpp"
-#include "counter.hpp"
 #include "parameter_types.hpp"
 #include "stream.hpp"
 
@@ -57,7 +57,7 @@ public:
                  parameter->type);
         if (counter.context() != context_)
             fail("$0: the counter belongs to another OpenCL context.", where());
-        counters_.push_back(&counter);
+        appends_.add(counter, parameter);
         set_buffer(counter.buffer()());
     }
 
@@ -77,7 +77,7 @@ public:
     }
 
     void bind(cl_mem memory) {
-        raw_buffers_ = true;
+        appends_.add_raw_buffer();
         set_buffer(memory);
     }
     void bind(const cl::Memory& memory) { bind(memory()); }
@@ -92,35 +92,21 @@ public:
     }
 
     void finish() const {
-        if (index_ != count_) fail("Kernel $0 takes $1 arguments, but is given $2.", name(), count_, index_);
-        // Nothing says which stream a kernel appends to. It is the counter's own, or else may be any writable
-        // one.
-        for (const Counter* counter : counters_) {
-            const auto is_target = [&](const DynamicStream* stream) { return counter->serves(*stream); };
-            if (std::any_of(writable_.begin(), writable_.end(), is_target)) continue;
-            for (const DynamicStream* stream : writable_) {
-                if (stream->size() >= counter->capacity() || raw_buffers_) continue;
-                fail(
-                    "Kernel $0 is given a counter for $1 records, but writes to a stream of $2. Make the "
-                    "counter from the stream that it fills.",
-                    name(), counter->capacity(), stream->size());
-            }
-        }
+        if (index_ != count_)
+            fail("Kernel $0 takes $1 arguments, but is given $2.", kernel_name(kernel_), count_, index_);
+        appends_.run(kernel_);
     }
 
 private:
-    std::string name() const {
-        return query_text(clGetKernelInfo, kernel_, cl_uint{CL_KERNEL_FUNCTION_NAME});
-    }
-
     std::string where() const {
         const std::optional<Parameter> parameter = parameter_of(kernel_, index_);
         return text("Argument $0$1 of kernel $2", index_, parameter ? text(" (`$0`)", parameter->name) : "",
-                    name());
+                    kernel_name(kernel_));
     }
 
     std::optional<Parameter> next() const {
-        if (index_ >= count_) fail("Kernel $0 takes $1 arguments, but is given more.", name(), count_);
+        if (index_ >= count_)
+            fail("Kernel $0 takes $1 arguments, but is given more.", kernel_name(kernel_), count_);
         return parameter_of(kernel_, index_);
     }
 
@@ -160,7 +146,7 @@ private:
         const Layout& layout = stream.layout();
         if (stream.context() != context_) fail("$0: the stream belongs to another OpenCL context.", where());
         const std::optional<Parameter> parameter = next();
-        if (!parameter || parameter->writable) writable_.push_back(&stream);
+        appends_.add(stream, parameter);
         if (parameter) {
             const bool packed = packed_name(parameter->type) == layout.name;
             if (!parameter->pointer || parameter->space == CL_KERNEL_ARG_ADDRESS_LOCAL ||
@@ -181,12 +167,11 @@ private:
     }
 
     /// Two types may share a name.
-    void check_stamp(const Layout& layout) const {
-        auto* program = query<cl_program>(clGetKernelInfo, kernel_, cl_uint{CL_KERNEL_PROGRAM});
-        // Intel's runtime disowns a program that only its kernels still hold.
-        std::size_t size = 0;
-        if (clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, 0, nullptr, &size) != CL_SUCCESS) return;
-        const std::optional<std::uint64_t> built = stamped_hash(program, layout.name);
+    void check_stamp(const Layout& layout) {
+        if (stamps_.empty()) {
+            if (cl_program program = program_of(kernel_)) stamps_ = stamps_of(program);
+        }
+        const std::optional<std::uint64_t> built = stamped_hash(stamps_, layout.name);
         if (built && *built != layout_hash(layout))
             fail("$0: the program was built for another layout than this one, although both are named $1.",
                  where(), layout.name);
@@ -196,9 +181,8 @@ private:
     cl_uint count_;
     cl_context context_;
     cl_uint index_ = 0;
-    std::vector<const Counter*> counters_;
-    std::vector<const DynamicStream*> writable_;
-    bool raw_buffers_ = false;
+    std::string stamps_;
+    AppendCheck appends_;
 };
 
 }  // namespace detail
@@ -207,6 +191,8 @@ private:
 /// Types and the `constant` limit are checked if the program came from build() or has -cl-kernel-arg-info.
 template <class... Arguments>
 void set_arguments(KernelRef kernel, const Arguments&... arguments) {
+    if (cl_kernel{kernel} == nullptr)
+        detail::fail("The kernel is null. Check the name that it was created with.");
     detail::Binder binder(kernel);
     (binder.bind(arguments), ...);
     binder.finish();

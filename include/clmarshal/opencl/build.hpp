@@ -34,8 +34,9 @@ inline void verify(ProgramRef program_ref, const std::vector<Layout>& layouts,
                    const std::string& options = {}) {
     using namespace detail;
     const cl::Program program = program_ref.retain();
+    const std::string stamps = stamps_of(program());
     for (const Layout& layout : distinct_layouts(layouts)) {
-        const std::optional<std::uint64_t> built = stamped_hash(program(), layout.name);
+        const std::optional<std::uint64_t> built = stamped_hash(stamps, layout.name);
         if (!built)
             fail(
                 "$0: the program has no accessors for this layout. Include the file that clmarshal-gen "

@@ -19,6 +19,9 @@ inline std::set<std::string> option_macros(std::string_view options) {
     return macros;
 }
 
+/// Starts each change between our text and the user's.
+inline constexpr std::string_view line_directive = "#line 1 \"";
+
 /// A program's text: our parts out of reach of the user's macros, and theirs with their own line numbers.
 class ProgramText {
 public:
@@ -37,7 +40,7 @@ public:
     /// `label` is the file name that the build log shows.
     ProgramText& theirs(std::string_view label, std::string_view source) {
         if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);  // allowed only at a file's start
-        source_ += text("#line 1 \"$0\"\n$1\n\n#line 1 \"clmarshal\"\n", label, source);
+        source_ += text("$0$1\"\n$2\n\n$0clmarshal\"\n", line_directive, label, source);
         return *this;
     }
 
@@ -48,20 +51,20 @@ private:
     std::string source_;
 };
 
-/// NVIDIA's compiler and Oclgrind ignore #line, and log "<kernel>:558:". This applies the directives for
-/// them.
+/// NVIDIA's compiler and Oclgrind ignore #line, and log "<kernel>:558:". So #line is applied here.
 inline std::string with_own_line_numbers(std::string log, std::string_view source) {
     const std::string_view mark = log.find("<kernel>:") != std::string::npos ? "<kernel>:" : "input.cl:";
-    constexpr std::string_view directive = "#line 1 \"";
     for (std::size_t at = log.find(mark); at != std::string::npos; at = log.find(mark, at + 1)) {
         const std::size_t logged = std::strtoul(&log[at + mark.size()], nullptr, 10);
         std::string place;
         std::string_view rest = source;
         for (std::size_t line = 1; line < logged && !rest.empty(); ++line) {
             const std::string_view content = rest.substr(0, rest.find('\n'));
-            if (content.starts_with(directive))
-                place = text("$0:$1", content.substr(directive.size(), content.rfind('"') - directive.size()),
-                             logged - line);
+            if (content.starts_with(line_directive))
+                place =
+                    text("$0:$1",
+                         content.substr(line_directive.size(), content.rfind('"') - line_directive.size()),
+                         logged - line);
             rest.remove_prefix(std::min(content.size() + 1, rest.size()));
         }
         if (!place.empty()) log.replace(at, mark.size() + std::to_string(logged).size(), place);

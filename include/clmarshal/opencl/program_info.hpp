@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "../print/opencl.hpp"
-#include "api.hpp"
+#include "compile.hpp"
 
 namespace clmarshal::detail {
 
@@ -43,14 +42,38 @@ inline std::vector<std::string> kernel_names(cl_program program) {
     return names;
 }
 
-/// The hash of the layout of that name that a program was built from. A generated file has it in a kernel's
-/// name. build() puts it in the options, so that the program's kernels are only the user's.
-inline std::optional<std::uint64_t> stamped_hash(cl_program program, const std::string& layout_name) {
+inline std::string kernel_name(cl_kernel kernel) {
+    return query_text(clGetKernelInfo, kernel, cl_uint{CL_KERNEL_FUNCTION_NAME});
+}
+
+/// Null if it cannot be asked: Intel's runtime disowns a program that only its kernels still hold.
+inline cl_program program_of(cl_kernel kernel) {
+    auto* program = query<cl_program>(clGetKernelInfo, kernel, cl_uint{CL_KERNEL_PROGRAM});
+    std::size_t size = 0;
+    return clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, 0, nullptr, &size) == CL_SUCCESS ? program
+                                                                                              : nullptr;
+}
+
+/// The source of the kernel's program, less what build() put in front. Empty if the driver has none.
+inline std::string users_source(cl_kernel kernel) {
+    cl_program program = program_of(kernel);
+    const std::string source =
+        program != nullptr ? query_text(clGetProgramInfo, program, cl_uint{CL_PROGRAM_SOURCE}) : "";
+    const std::size_t start = source.find(line_directive);
+    return start == std::string::npos ? source : source.substr(start);
+}
+
+/// Text that has a stamp for each layout that the program was built from. A generated file has it as a
+/// kernel's name. build() puts it in the options, so that the program's kernels are only the user's.
+inline std::string stamps_of(cl_program program) {
     cl_device_id device =
         query_list<cl_device_id>(clGetProgramInfo, program, cl_uint{CL_PROGRAM_DEVICES}).front();
-    const std::string stamps =
-        text("$0;$1;", query_text(clGetProgramBuildInfo, program, device, cl_uint{CL_PROGRAM_BUILD_OPTIONS}),
-             query_text(clGetProgramInfo, program, cl_uint{CL_PROGRAM_KERNEL_NAMES}));
+    return text("$0;$1;",
+                query_text(clGetProgramBuildInfo, program, device, cl_uint{CL_PROGRAM_BUILD_OPTIONS}),
+                query_text(clGetProgramInfo, program, cl_uint{CL_PROGRAM_KERNEL_NAMES}));
+}
+
+inline std::optional<std::uint64_t> stamped_hash(const std::string& stamps, const std::string& layout_name) {
     const std::string prefix = stamp_prefix(layout_name);
     for (std::size_t at = stamps.find(prefix); at != std::string::npos; at = stamps.find(prefix, at + 1)) {
         const char* digits = &stamps[at + prefix.size()];
