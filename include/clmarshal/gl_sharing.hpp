@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gl.hpp"
+#include "graphics/gl_write_claim.hpp"
 #include "opencl/stream.hpp"
 
 namespace clmarshal::gl {
@@ -9,7 +10,8 @@ namespace clmarshal::gl {
 enum class Access : std::uint8_t { read, read_write };
 
 /// While it lives, kernels may use stream() and GL must leave the buffer alone. The buffer is shared if the
-/// device and context allow that, and is otherwise copied in here and back at the end.
+/// device and context allow that and the records start at its first byte, and is otherwise copied in here and
+/// back at the end.
 class LentBuffer {
 public:
     /// Without `count`, all the records that fit after `byte_offset`.
@@ -19,9 +21,10 @@ public:
           buffer_(buffer),
           offset_(byte_offset),
           access_(access),
-          shared_(share(queue, buffer)),
-          stream_(shared_() != nullptr ? DynamicStream::over(shared_, layout, byte_offset, count)
+          shared_(byte_offset == 0 ? share(queue, buffer) : cl::Buffer()),
+          stream_(shared_() != nullptr ? DynamicStream::over(shared_, layout, 0, count)
                                        : copy_in(layout, count)) {
+        if (access == Access::read_write) claim_.emplace(buffer, byte_offset, stream_.size_bytes());
         if (shared_() == nullptr) return;
         glFinish();
         detail::check(clEnqueueAcquireGLObjects(queue, 1, &shared_(), 0, nullptr, nullptr),
@@ -40,12 +43,13 @@ public:
         }
     }
 
-    const DynamicStream& stream() const { return stream_; }
+    const DynamicStream& stream() const& { return stream_; }
+    void stream() const&& = delete;  // the loan would be over before the stream is used
     bool shared() const { return shared_() != nullptr; }
 
     /// Waits for the queue, and hands the buffer back to GL.
     void give_back() {
-        if (std::exchange(returned_, true)) return;
+        if (returned_) return;
         if (shared()) {
             detail::check(clEnqueueReleaseGLObjects(queue_(), 1, &shared_(), 0, nullptr, nullptr),
                           "Releasing a GL buffer");
@@ -53,6 +57,8 @@ public:
         } else if (access_ == Access::read_write) {
             detail::write_gl_buffer(buffer_, offset_, stream_.map_bytes(queue_, MapMode::read));
         }
+        returned_ = true;  // only now, so that a failed call can be made again
+        claim_.reset();
     }
 
 private:
@@ -87,6 +93,7 @@ private:
     Access access_;
     cl::Buffer shared_;
     DynamicStream stream_;
+    std::optional<detail::GlWriteClaim> claim_;
     bool returned_ = false;
     int exceptions_ = std::uncaught_exceptions();
 };
@@ -99,7 +106,8 @@ public:
          std::optional<std::size_t> count = {})
         : LentBuffer(queue, buffer, layout_of<T>(), access, byte_offset, count) {}
 
-    Stream<T> stream() const {
+    void stream() const&& = delete;
+    Stream<T> stream() const& {
         const DynamicStream& records = LentBuffer::stream();
         return Stream<T>::over(records.underlying_buffer(), records.byte_offset(), records.size());
     }

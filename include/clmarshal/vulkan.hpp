@@ -18,7 +18,7 @@ inline VertexInput vertex_input(const Layout& layout, std::uint32_t binding = 0,
                                 std::uint32_t first_location = 0,
                                 VkVertexInputRate rate = VK_VERTEX_INPUT_RATE_VERTEX) {
     VertexInput input{{binding, static_cast<std::uint32_t>(layout.stride), rate}, {}};
-    for (const VertexAttribute& attribute : vertex_attributes(layout, first_location)) {
+    for (const VertexAttribute& attribute : vertex_attributes(layout, GraphicsApi::vulkan, first_location)) {
         if (attribute.format->vk_format == 0)
             detail::fail("$0.$1 is $2, which Vulkan has no format for.", layout.name, attribute.name,
                          attribute.format->name);

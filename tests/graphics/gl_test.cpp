@@ -22,17 +22,18 @@ protected:
     /// What vertex fetch makes of the records, as four components each of `scalar`.
     static Bytes fetch(const cm::Layout& layout, const Bytes& records, const std::string& type,
                        std::size_t component_bytes) {
-        const std::size_t count = records.size() / layout.stride;
         const GlBuffer vertices(records);
-        const GlBuffer captured{Bytes(4 * component_bytes * count)};
         const GLuint array = support::make_vertex_array();
         cm::gl::set_vertex_array(array, vertices, layout);
+        return draw(array, text("layout(location = 0) in $0 a; flat out $0 b; void main() { b = a; }", type),
+                    records.size() / layout.stride, 4 * component_bytes);
+    }
+
+    /// The output `b` of a vertex shader, for each of `count` points.
+    static Bytes draw(GLuint array, const std::string& shader, std::size_t count, std::size_t output_bytes) {
+        const GlBuffer captured{Bytes(output_bytes * count)};
         support::draw_offscreen(1, 1);
-        glUseProgram(support::link_program(
-            {{GL_VERTEX_SHADER,
-              text("#version 430\nlayout(location = 0) in $0 a; flat out $0 b; void main() { b = a; }",
-                   type)}},
-            "b"));
+        glUseProgram(support::link_program({{GL_VERTEX_SHADER, "#version 430\n" + shader}}, "b"));
         glBindVertexArray(array);
         glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, captured);
         glEnable(GL_RASTERIZER_DISCARD);
@@ -98,6 +99,36 @@ TEST_F(Gl, EveryFormatSurvivesATripThroughAVertexArray) {
         "needs location 1002");
 }
 
+TEST_F(Gl, AVectorOfDoublesTakesOneLocation) {
+    Bytes bytes(72);
+    poke(bytes, 0, std::array<double, 9>{1, 2, 3, 4, 5, 6, 7, 8, 9});
+    const GlBuffer buffer(bytes);
+    const GLuint array = support::make_vertex_array();
+    cm::gl::set_vertex_array<cm::mat<double, 3>>(array, buffer);
+    const Bytes got = draw(
+        array,
+        "layout(location = 0) in dmat3 m; out vec4 b; void main() { b = vec4(m[0].x, m[1].x, m[2].xz); }", 1,
+        16);
+    EXPECT_EQ(peek<cm::vec4>(got, 0), (cm::vec4{1, 4, 7, 9}));
+}
+
+TEST_F(Gl, ASecondBufferLeavesTheFirstBound) {
+    const GlBuffer first(bytes_of({1, 0, 0, 0}));
+    const GlBuffer second(bytes_of({2, 0, 0, 0}));
+    const GLuint array = support::make_vertex_array();
+    cm::gl::set_vertex_array<std::uint32_t>(array, first);
+    cm::gl::set_vertex_array<std::uint32_t>(array, second, {.first_location = 4, .divisor = 1});
+    const Bytes got = draw(array,
+                           "layout(location = 0) in uint x; layout(location = 4) in uint y; flat out uvec2 "
+                           "b; void main() { b = uvec2(x, y); }",
+                           1, 8);
+    EXPECT_EQ(peek<cm::uvec2>(got, 0), (cm::uvec2{1, 2}));
+    EXPECT_REFUSED(cm::gl::set_vertex_array<Vertex>(array, first, {.byte_offset = 1}),
+                   "Vertex.position must be aligned to 4");
+    EXPECT_REFUSED(cm::gl::set_vertex_array<Vertex>(array, 98765), "98765 is not a buffer");
+    glGetError();
+}
+
 TEST_F(Gl, OldStylePointersAreSortedIntoStreams) {
     const GLuint array = support::make_vertex_array();
     const GlBuffer buffer{Bytes(4000)};
@@ -140,6 +171,23 @@ TEST_F(Gl, ALentBufferComesBackChanged) {
     EXPECT_REFUSED(cm::gl::Lent<Vertex>(queue, 98765), "not a buffer");
 }
 
+TEST_F(Gl, ALoanLosesNoResults) {
+    using cm::gl::Access;
+    const GlBuffer buffer{Bytes(16)};
+    {
+        cm::gl::Lent<std::uint32_t> front(queue, buffer, Access::read_write, 0, 2);
+        EXPECT_REFUSED(cm::gl::Lent<std::uint32_t>(queue, buffer), "Bytes 0 to 7", "already lent");
+        const cm::gl::Lent<std::uint32_t> back(queue, buffer, Access::read_write, 8);
+        front.stream().write(queue, std::array{1U, 2U});
+        back.stream().write(queue, std::array{3U, 4U});
+
+        glMapNamedBuffer(buffer, GL_READ_ONLY);
+        EXPECT_REFUSED(front.give_back(), "is mapped");
+        glUnmapNamedBuffer(buffer);
+    }
+    EXPECT_EQ(peek<cm::uvec4>(read(buffer), 0), (cm::uvec4{1, 2, 3, 4}));
+}
+
 TEST_F(Gl, APartialLastWordIsRefused) {
     EXPECT_REFUSED(cm::gl::bind_storage(0, GlBuffer(Bytes(15)), cm::layout_of<cm::u8vec3>(), 5),
                    "need 16 bytes", "has 15");
@@ -153,6 +201,10 @@ TEST_F(Gl, TheSelfTestIsOneCallAndKeepsBindings) {
     GLint size = 0;
     glGetIntegeri_v(GL_SHADER_STORAGE_BUFFER_SIZE, 1, &size);
     EXPECT_EQ(size, 32);
+
+    glUseProgram(cm::detail::GlProgram("#version 430\nlayout(local_size_x = 1) in; void main() {}"));
+    EXPECT_REFUSED(cm::gl::self_test<Vertex>(), "has been deleted");
+    glUseProgram(0);
 }
 
 TEST_F(Gl, AtomicCountersLieWhereTheStructHasThem) {

@@ -6,6 +6,8 @@
 
 namespace clmarshal {
 
+enum class GraphicsApi : std::uint8_t { gl, vulkan };
+
 struct VertexAttribute {
     std::string name;  ///< "position", or "basis[1]"
     unsigned location = 0;
@@ -14,8 +16,9 @@ struct VertexAttribute {
 };
 
 /// One attribute for each vector: each element of an array, and each column of a matrix. Locations count up
-/// from `first_location`, as a shader's do; three or four 64-bit components take two.
-inline std::vector<VertexAttribute> vertex_attributes(const Layout& layout, unsigned first_location = 0) {
+/// from `first_location`, as a shader's do. In Vulkan, three or four 64-bit components take two.
+inline std::vector<VertexAttribute> vertex_attributes(const Layout& layout, GraphicsApi api,
+                                                      unsigned first_location = 0) {
     using namespace detail;
     constexpr std::size_t most = 64;  // no driver has more locations
     validate(layout);
@@ -33,8 +36,10 @@ inline std::vector<VertexAttribute> vertex_attributes(const Layout& layout, unsi
                     "to an aligned layout.",
                     layout.name, attribute.name, attribute.offset, layout.stride, needed);
             }
-            first_location +=
-                size_of(attribute.format->scalar) == 8 && attribute.format->components > 2 ? 2U : 1U;
+            first_location += api == GraphicsApi::vulkan && size_of(attribute.format->scalar) == 8 &&
+                                      attribute.format->components > 2
+                                  ? 2U
+                                  : 1U;
             attributes.push_back(attribute);
         }
     }

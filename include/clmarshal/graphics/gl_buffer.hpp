@@ -36,8 +36,12 @@ private:
     GLuint previous_;
 };
 
-inline std::size_t gl_buffer_size(GLuint buffer) {
+inline void require_gl_buffer(GLuint buffer) {
     if (glIsBuffer(buffer) == GL_FALSE) fail("$0 is not a buffer of the current GL context.", buffer);
+}
+
+inline std::size_t gl_buffer_size(GLuint buffer) {
+    require_gl_buffer(buffer);
     const BoundGlBuffer bound(buffer);
     return BoundGlBuffer::parameter(GL_BUFFER_SIZE);
 }
@@ -61,13 +65,18 @@ private:
     GLuint name_ = 0;
 };
 
-inline void read_gl_buffer(GLuint buffer, std::size_t offset, std::span<std::byte> into) {
+inline void require_unmapped(GLuint buffer) {
     constexpr std::size_t persistent = 0x40;  // GL_MAP_PERSISTENT_BIT, of GL 4.4
     const BoundGlBuffer bound(buffer);
     if (BoundGlBuffer::parameter(GL_BUFFER_MAPPED) != 0 &&
         (BoundGlBuffer::parameter(GL_BUFFER_ACCESS_FLAGS) & persistent) == 0) {
         fail("GL buffer $0 is mapped. Unmap it first.", buffer);
     }
+}
+
+inline void read_gl_buffer(GLuint buffer, std::size_t offset, std::span<std::byte> into) {
+    require_unmapped(buffer);
+    const BoundGlBuffer bound(buffer);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     if (!into.empty())
         glGetBufferSubData(BoundGlBuffer::target, static_cast<GLintptr>(offset),
@@ -79,6 +88,7 @@ inline void write_gl_buffer(GLuint buffer, std::size_t offset, std::span<const s
     if (bytes.empty()) return;
     if (offset + bytes.size() > gl_buffer_size(buffer))
         fail("GL buffer $0 has shrunk, and the results no longer fit.", buffer);
+    require_unmapped(buffer);
     const GlBuffer source(bytes);
     const BoundGlBuffer bound(source);
     const auto previous = static_cast<GLuint>(gl_integer(GL_COPY_WRITE_BUFFER_BINDING));

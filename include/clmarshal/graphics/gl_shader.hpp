@@ -37,6 +37,13 @@ private:
 class SavedComputeState {
 public:
     SavedComputeState() {
+        GLint doomed = GL_FALSE;
+        if (program_ != 0) glGetProgramiv(program_, GL_DELETE_STATUS, &doomed);
+        if (doomed == GL_TRUE)
+            fail(
+                "The current GL program, $0, has been deleted, and would be lost while another runs. Run the "
+                "self-test first.",
+                program_);
         for (GLuint k = 0; k < ranges_.size(); ++k) {
             glGetInteger64i_v(GL_SHADER_STORAGE_BUFFER_BINDING, k, &ranges_[k].buffer);
             glGetInteger64i_v(GL_SHADER_STORAGE_BUFFER_START, k, &ranges_[k].start);

@@ -76,7 +76,7 @@ namespace clmarshal::gl {
 
 inline std::vector<Attribute> attributes(const Layout& layout, GLuint first_location = 0) {
     std::vector<Attribute> list;
-    for (const VertexAttribute& source : vertex_attributes(layout, first_location)) {
+    for (const VertexAttribute& source : vertex_attributes(layout, GraphicsApi::gl, first_location)) {
         if (source.format->gl_type == 0)
             detail::fail("$0.$1 is $2, which GL has no vertex attribute for.", layout.name, source.name,
                          source.format->name);
@@ -90,7 +90,7 @@ inline std::vector<Attribute> attributes(const Layout& layout, GLuint first_loca
 
 struct VertexBinding {
     GLuint first_location = 0;
-    GLuint binding = 0;
+    std::optional<GLuint> binding{};  ///< without it, first_location, so that each call has its own
     std::size_t byte_offset = 0;
     GLuint divisor = 0;  ///< 1 for a record per instance
 };
@@ -107,9 +107,19 @@ inline std::vector<Attribute> set_vertex_array(GLuint array, GLuint buffer, cons
         fail("$0.$1 needs location $2, and the driver has $3.", layout.name, list.back().name,
              list.back().location, gl_integer(GL_MAX_VERTEX_ATTRIBS));
     }
-    if (where.binding >= gl_integer(GL_MAX_VERTEX_ATTRIB_BINDINGS))
-        fail("$0: the driver has no vertex binding $1.", layout.name, where.binding);
+    for (const VertexAttribute& attribute : vertex_attributes(layout, GraphicsApi::gl)) {
+        if (where.byte_offset % attribute.format->alignment == 0) continue;
+        fail("$0.$1 must be aligned to $2 bytes, but the records start at byte $3.", layout.name,
+             attribute.name, attribute.format->alignment, where.byte_offset);
+    }
+    const GLuint binding = where.binding.value_or(where.first_location);
+    if (binding >= gl_integer(GL_MAX_VERTEX_ATTRIB_BINDINGS))
+        fail("$0: the driver has no vertex binding $1.", layout.name, binding);
     const BoundVertexArray bound(array);
+    glBindVertexBuffer(binding, buffer, static_cast<GLintptr>(where.byte_offset),
+                       static_cast<GLsizei>(layout.stride));
+    // Only now, since a name from glGenBuffers is no buffer until it is bound.
+    if (buffer != 0) require_gl_buffer(buffer);
     for (const Attribute& a : list) {
         switch (a.form) {
             case Attribute::Form::floating:
@@ -118,12 +128,10 @@ inline std::vector<Attribute> set_vertex_array(GLuint array, GLuint buffer, cons
             case Attribute::Form::integer: glVertexAttribIFormat(a.location, a.size, a.type, a.offset); break;
             case Attribute::Form::doubles: glVertexAttribLFormat(a.location, a.size, a.type, a.offset); break;
         }
-        glVertexAttribBinding(a.location, where.binding);
+        glVertexAttribBinding(a.location, binding);
         glEnableVertexAttribArray(a.location);
     }
-    glBindVertexBuffer(where.binding, buffer, static_cast<GLintptr>(where.byte_offset),
-                       static_cast<GLsizei>(layout.stride));
-    glVertexBindingDivisor(where.binding, where.divisor);
+    glVertexBindingDivisor(binding, where.divisor);
     return list;
 }
 
