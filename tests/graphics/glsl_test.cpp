@@ -77,6 +77,33 @@ TEST_P(Glsl, AMemberAfterANestedStructAndTwoBuffersOfOneType) {
     EXPECT_EQ(to, expected);
 }
 
+TEST_P(Glsl, DoublesBesideALongArrayKeepTheirPrecision) {
+    struct Wide {
+        double d;
+        float a[200];
+    };
+    Bytes bytes(2 * sizeof(Wide));
+    poke(bytes, 0, 1e200);
+    for_each(cm::glsl_source<Wide>(), "records_store(1u, records_load(0u));", {&bytes}, 1);
+    EXPECT_EQ(peek<double>(bytes, sizeof(Wide)), 1e200);
+}
+
+TEST_P(Glsl, ErrorsHaveTheUsersLineNumbersAndNameASharedBinding) {
+    const auto log = [](const std::string& declarations) -> std::string {
+        try {
+            Bytes bytes(4);
+            for_each(declarations, "", {&bytes}, 1);
+        } catch (const std::runtime_error& error) {
+            return error.what();
+        }
+        return "compiled";
+    };
+    EXPECT_THAT(log(cm::glsl_source<QuantBlock>() + "\nint a = nothing;"),
+                testing::ContainsRegex("0[:(]2[:()]"));
+    EXPECT_THAT(log(cm::glsl_source<Vertex>({.buffer = "a"}) + cm::glsl_source<Ray>({.buffer = "b"})),
+                HasSubstr("another buffer at the binding of b"));
+}
+
 TEST_P(Glsl, CountersAddAtomically) {
     struct Stats {
         cm::atomic_u32 bins[2];
@@ -106,7 +133,7 @@ TEST_P(Glsl, TheSelfTestCatchesPlantedFaults) {
         return run_probe(GetParam(), probe, replaced(probe.shader(), right, wrong)).text();
     };
     EXPECT_THAT(run_probe(GetParam(), probe, probe.shader()).text(), testing::EndsWith("ok\n"));
-    EXPECT_THAT(with("cm_at + 1u, 4u", "cm_at + 0u, 4u"), HasSubstr("Tagged.v: get_v"));
+    EXPECT_THAT(with("cm_at + 1u, 4u", "cm_at, 4u"), HasSubstr("Tagged.v: get_v"));
     EXPECT_THAT(with("atomicAnd(probed_words[cm_word], ~cm_mask);", ""), HasSubstr("Tagged.tag: store"));
 }
 

@@ -13,10 +13,34 @@ TEST(GlslSource, OnlySharedWordsTakeAtomics) {
     const std::string pixels = cm::glsl_source<cm::u8vec3>({.buffer = "pixels"});
     EXPECT_THAT(function(pixels, "pixels_store"), HasSubstr("pixels_splice"));
     EXPECT_THAT(function(pixels, "pixels_store_group"), Not(testing::ContainsRegex("splice|put")));
+    const cm::Layout longer =
+        LayoutBuilder("R").field("a", "uint8x3").array(7).array(1).field("b", "uint8x2").build();
+    EXPECT_THAT(function(cm::glsl_source(longer), "records_store_group"),
+                Not(testing::ContainsRegex("splice|put")));
     EXPECT_EQ(cm::glsl_group_size(cm::layout_of<cm::u8vec3>()), 4);
     EXPECT_THAT(
         function(cm::glsl_source(LayoutBuilder("R").field("b", "uint8").array(400).build()), "records_store"),
         Not(testing::ContainsRegex("splice|put")));
+}
+
+TEST(GlslSource, NeverIndexesAStructWithDoublesAtRunTime) {
+    const auto source = [](const char* first, std::size_t count) {
+        return cm::glsl_source(
+            LayoutBuilder("R").field("d", first).field("a", "float32").array(count).build());
+    };
+    EXPECT_THAT(source("float32", 400), HasSubstr("for ("));
+    EXPECT_THAT(source("float64", 400), Not(testing::ContainsRegex("for \\(|GL_NV")));
+    EXPECT_THAT(source("float64", 5000), HasSubstr("!defined(GL_NV_gpu_shader5)\nR records_load("));
+}
+
+TEST(GlslStruct, RefusesLongIntegersThatWouldMove) {
+    const auto declared = [](const char* format, cm::BlockRules rules) {
+        return cm::glsl_struct(
+            cm::block_layout(LayoutBuilder("R").field("a", "float32").field("ids", format).build(), rules));
+    };
+    EXPECT_THAT(declared("uint64", cm::BlockRules::std140), HasSubstr("uvec2 ids;"));
+    EXPECT_REFUSED(declared("uint64x2", cm::BlockRules::std140), "R_std140.ids", "a field of its own");
+    EXPECT_REFUSED(declared("sint64", cm::BlockRules::scalar), "R_scalar.ids");
 }
 
 TEST(GlslSource, Options) {

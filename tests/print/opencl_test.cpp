@@ -6,13 +6,28 @@ TEST(OpenclSource, ReadsATightVertexFloatByFloat) {
     EXPECT_THAT(cm::opencl_source<Vertex>(), HasSubstr(R"(
 CM_INLINE float3 Vertex_get_normal(global const Vertex_packed* cm_records, ulong cm_i) {
     global const uchar* cm_at = (global const uchar*)cm_records + cm_i * 28;
-    float3 cm_v;
-    cm_v = (float3)(
+    return (float3)(
         as_float(CM_READ32(global, cm_at + 12)),
         as_float(CM_READ32(global, cm_at + 16)),
         as_float(CM_READ32(global, cm_at + 20)));  // byte 12
-    return cm_v;
 }
+)"));
+}
+
+TEST(OpenclSource, ReadsASharedWordOnce) {
+    EXPECT_THAT(cm::opencl_source(LayoutBuilder("R")
+                                      .field("a", "uint8")
+                                      .field("b", "bool8")
+                                      .field("c", "float16")
+                                      .alignment(4)
+                                      .build()),
+                HasSubstr(R"(
+    R cm_v;
+    const uint cm_w0 = CM_READ32(global, cm_at);
+    cm_v.a = (uchar)(cm_w0 & 0xffu);  // byte 0
+    cm_v.b = ((cm_w0 >> 8) & 0xffu) != 0u;  // byte 1
+    cm_v.c = cm_from_half(cm_w0 >> 16);  // byte 2
+    return cm_v;
 )"));
 }
 

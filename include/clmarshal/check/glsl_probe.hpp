@@ -21,9 +21,12 @@ public:
         const bool native_half = GlslNeeds::of(layout, options).float16;
         probe_ = std::make_shared<const Probe>(
             *layout_, ProbeRules{.inexact_division = true, .native_half = native_half, .record_multiple = 4});
-        whole_ = holds_values(layout) && 4 * decoded_size(layout) <= 16384;
-        shader_ = (native_half ? "#version 450\n" : "#version 430\n") + accessors +
-                  main_function(Dialect(Language::glsl, native_half));
+        whole_ = holds_values(layout) && decoded_size(layout) <= most_values_with_doubles;
+        // The accessors of a struct with doubles have no loops, and ours over it must go too.
+        const bool unrolls = whole_ && first_field(layout, is_double);
+        shader_ = text("#version $0\n$1$2$3", native_half ? 450 : 430, accessors,
+                       unrolls ? "#pragma optionNV(unroll all)\n" : "",
+                       main_function(Dialect(Language::glsl, native_half)));
     }
 
     const std::string& shader() const { return shader_; }

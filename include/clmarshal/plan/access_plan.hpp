@@ -12,8 +12,9 @@ namespace clmarshal::detail {
 struct AccessRules {
     std::size_t widest = 16;   ///< bytes in the widest access
     bool whole_words = false;  ///< there is nothing narrower than 32 bits, so words may be shared
-    bool any_address =
-        false;  ///< 16 and 32 bits can be accessed misaligned, so each component is taken whole
+    bool any_address = false;  ///< 16 and 32 bits may be misaligned, so each component is taken whole
+    /// An array of more values than this becomes a loop, so that text does not grow with its length.
+    std::size_t most_unrolled = 16;
 };
 
 /// Up to 32 bits of memory: a whole access, or one lane of a wider one.
@@ -69,6 +70,16 @@ struct Block {
 
 inline std::string loop_index(std::size_t depth) { return text("cm_k$0", depth); }
 
+/// How many values the field has, leaving out its dimensions before `dimension`.
+inline std::size_t values_in(const Field& field, std::size_t dimension = 0) {
+    std::size_t values = field.record ? 0 : 1;
+    if (field.record) {
+        for (const Field& inner : field.record->fields) values += values_in(inner);
+    }
+    for (; dimension < field.dimensions.size(); ++dimension) values *= field.dimensions[dimension].count;
+    return values;
+}
+
 class Planner {
 public:
     explicit Planner(AccessRules rules) : rules_(rules) {}
@@ -81,20 +92,17 @@ public:
         return block;
     }
 
-private:
-    /// An array of more values than this becomes a loop, so that text does not grow with its length.
-    static constexpr std::size_t most_unrolled = 16;
-
-    /// Values in one element of dimension `dimension - 1`, counted no further than matters.
-    static std::size_t values_in(const Field& field, std::size_t dimension) {
-        std::size_t values = field.record ? 0 : 1;
-        if (field.record) {
-            for (const Field& inner : field.record->fields) values += values_in(inner, 0);
-        }
-        for (; dimension < field.dimensions.size(); ++dimension) values *= field.dimensions[dimension].count;
-        return values;
+    /// As plan(), but the field's outermost dimension is never a loop.
+    Block plan_each(const Field& field, const std::string& value, std::size_t alignment) const {
+        Block block{.alignment = alignment};
+        const auto [count, stride] = field.dimensions.front();
+        for (std::size_t k = 0; k < count; ++k)
+            add(block, field, 1, text("$0[$1]", value, k), field.offset + k * stride);
+        connect(block);
+        return block;
     }
 
+private:
     void add(Block& block, const Field& field, std::size_t dimension, const std::string& value,
              std::size_t offset) const {
         if (!holds_values(field)) return;
@@ -114,12 +122,12 @@ private:
         const auto [count, stride] = field.dimensions[dimension];
         const std::size_t element_values = values_in(field, dimension + 1);
         std::size_t looped = 0;
-        if (count > 1 && count * element_values > most_unrolled) {
+        if (count > 1 && count * element_values > rules_.most_unrolled) {
             // Small elements go several to an iteration, so that they still fill whole words.
             std::size_t group = std::min<std::size_t>(block.alignment, 4) /
                                 alignment_after(std::min<std::size_t>(block.alignment, 4), stride);
             if (rules_.whole_words) group = 4 / alignment_after(4, stride);
-            if (group * element_values > most_unrolled) group = 1;
+            if (group * element_values > rules_.most_unrolled) group = 1;
             Block loop{alignment_after(block.alignment, group * stride), block.depth + 1, count / group,
                        group * stride};
             const std::string index = loop_index(loop.depth);

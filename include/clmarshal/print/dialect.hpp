@@ -3,6 +3,7 @@
 
 #include "../plan/access_plan.hpp"
 #include "names.hpp"
+#include "writer.hpp"
 
 namespace clmarshal::detail {
 
@@ -144,7 +145,7 @@ private:
     }
 
     std::string from_bits(Scalar scalar, const std::string& low, const std::string& high) const {
-        if (scalar == Scalar::boolean) return text("($0) != 0u", low);
+        if (scalar == Scalar::boolean) return text("$0 != 0u", operand(low));
         if (scalar == Scalar::f32) return text("$0($1)", glsl_ ? "uintBitsToFloat" : "as_float", low);
         if (size_of(scalar) < 8) return type(scalar) == "uint" ? low : cast(scalar, low);
         const std::string pair = text("$0$1, $2)", make(type(Scalar::u32, 2)), low, high);
@@ -156,7 +157,7 @@ private:
         if (scalar == Scalar::f32) return text("$0($1)", glsl_ ? "floatBitsToUint" : "as_uint", value);
         if (size_of(scalar) < 8) return type(scalar) == "uint" ? value : cast(Scalar::u32, value);
         if (!glsl_) return text("(uint)(as_ulong($0)$1)", value, high ? " >> 32" : "");
-        return text("$0($1).$2", scalar == Scalar::f64 ? "unpackDouble2x32" : "", value, high ? "y" : "x");
+        return text(scalar == Scalar::f64 ? "unpackDouble2x32($0).$1" : "$0.$1", value, high ? "y" : "x");
     }
 
     bool glsl_;

@@ -627,8 +627,8 @@ typedef uint4 cm_u128 __attribute__((may_alias));
 
 // `bits` bits from byte `at` of a private record whose member has elements of `unit` bytes.
 #define CM_LOW_BITS(count) (0xFFFFFFFFu >> (32 - (count)))
-#define CM_PICK(unit, at, bits) ((uint)cm_records[cm_i].cm_opaque[(at) / unit] >> (at) % unit * 8 & CM_LOW_BITS(bits))
-#define CM_PICK_LANE(unit, at, bits) (cm_records[cm_i].cm_opaque[(at) / unit][(at) % unit / 4] >> (at) % 4 * 8 & CM_LOW_BITS(bits))
+#define CM_PICK(record, unit, at, bits) ((uint)(record).cm_opaque[(at) / unit] >> (at) % unit * 8 & CM_LOW_BITS(bits))
+#define CM_PICK_LANE(record, unit, at, bits) ((record).cm_opaque[(at) / unit][(at) % unit / 4] >> (at) % 4 * 8 & CM_LOW_BITS(bits))
 
 #ifdef __OPTIMIZE__
 #define CM_INLINE static inline __attribute__((always_inline, unused))

@@ -47,6 +47,9 @@ public:
         : layout_(layout), named_(with_device_names(layout, Language::opencl)) {}
 
     std::string print() {
+        out_.line("// ---- $0: $1 bytes, aligned to $2 ----", layout_.name, layout_.stride,
+                  layout_.alignment);
+        out_.blank();
         std::set<std::string> printed;
         print_structs(out_, dialect_, named_, printed);
         open_guard(out_, "LAYOUT", layout_.name, layout_hash(layout_));
@@ -205,15 +208,13 @@ private:
                       const std::string& space) {
         const std::string type = dialect_.type(target.field);
         open_function(type, suffix, space + " const", target, "");
-        out_.line("$0 cm_v;", type);
-        print_block(out_, plan, space + " const uchar*", loop_hint(space), [&](const Block& block) {
-            print_reads(out_, dialect_, block, [&](const Word& word) {
-                return text("CM_READ$0($1, $2 + $3)$4", 8 * word.bytes * word.lanes, space, address_of(block),
-                            word.offset - std::size_t{4} * word.lane,
-                            word.lanes > 1 ? std::string{'.', "xyzw"[word.lane]} : "");
-            });
-        });
-        out_.line("return cm_v;");
+        print_reading_body(out_, dialect_, plan, type, space + " const uchar*", loop_hint(space),
+                           [&](const Block& block) {
+                               return [&](const Word& word) {
+                                   return text("CM_READ$0($1, $2)", 8 * word.bytes * word.lanes, space,
+                                               plus(address_of(block), word.offset));
+                               };
+                           });
         out_.close();
         out_.blank();
     }
@@ -224,15 +225,14 @@ private:
         out_.open("CM_INLINE $0 $1_load_private(private const $1_packed* cm_records, ulong cm_i)", type,
                   layout_.name);
         out_.line("const uint cm_at = 0u;");
-        out_.line("$0 cm_v;", type);
-        print_block(out_, Planner({.widest = 4}).plan(record.field, "cm_v", layout_.alignment), "const uint",
-                    loop_hint("private"), [&](const Block& block) {
-                        print_reads(out_, dialect_, block, [&](const Word& word) {
-                            return text("CM_PICK$0($1, $2 + $3, $4)", unit() > 4 ? "_LANE" : "", unit(),
-                                        address_of(block), word.offset, 8 * word.bytes);
-                        });
-                    });
-        out_.line("return cm_v;");
+        const Block plan = Planner({.widest = 4}).plan(record.field, "cm_v", layout_.alignment);
+        print_reading_body(
+            out_, dialect_, plan, type, "const uint", loop_hint("private"), [&](const Block& block) {
+                return [&](const Word& word) {
+                    return text("CM_PICK$0(cm_records[cm_i], $1, $2, $3)", unit() > 4 ? "_LANE" : "", unit(),
+                                plus(address_of(block), word.offset), 8 * word.bytes);
+                };
+            });
         out_.close();
         out_.blank();
     }
@@ -243,8 +243,8 @@ private:
         print_block(out_, plan, space + " uchar*", loop_hint(space), [&](const Block& block) {
             for (std::size_t w = 0; w < block.words.size(); w += block.words[w].lanes) {
                 const Word& word = block.words[w];
-                const std::string head = text("CM_WRITE$0($1, $2 + $3, ", 8 * word.bytes * word.lanes, space,
-                                              address_of(block), word.offset);
+                const std::string head = text("CM_WRITE$0($1, $2, ", 8 * word.bytes * word.lanes, space,
+                                              plus(address_of(block), word.offset));
                 if (word.lanes == 1) {
                     out_.list(head, word_terms(dialect_, block, word), " |", ");");
                     continue;

@@ -1,8 +1,19 @@
+// Building source text.
 #pragma once
 
 #include "../base/text.hpp"
 
 namespace clmarshal::detail {
+
+/// The expression, in parentheses if it has an operator outside any. Operators are printed between spaces.
+inline std::string operand(const std::string& expression) {
+    int depth = 0;
+    for (const char c : expression) {
+        depth += c == '(' || c == '[' ? 1 : c == ')' || c == ']' ? -1 : 0;
+        if (c == ' ' && depth == 0) return text("($0)", expression);
+    }
+    return expression;
+}
 
 /// Collects indented source text.
 class Writer {
@@ -33,13 +44,12 @@ public:
             add_line(head + flat + tail);
             return;
         }
-        add_line(head);
+        add_line(head.substr(0, head.find_last_not_of(' ') + 1));
         for (const std::string& item : items)
             add_line("    " + item + (&item == &items.back() ? tail : separator));
     }
 
     void blank() { source_ += '\n'; }
-    void verbatim(std::string_view source) { source_ += source; }
     const std::string& source() const { return source_; }
 
 private:
