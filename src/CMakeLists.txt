@@ -1,10 +1,10 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
-find_library(CLMARSHAL_TINYGLTF tinygltf REQUIRED)
 
-add_library(clmarshal_gltf STATIC files.cpp gltf/accessor.cpp gltf/document.cpp gltf/scene.cpp gltf/vertex_layouts.cpp)
+add_library(clmarshal_gltf STATIC files.cpp gltf/accessor.cpp gltf/container.cpp gltf/document.cpp gltf/scene.cpp
+    gltf/transform.cpp gltf/vertex_layouts.cpp)
 target_include_directories(clmarshal_gltf PUBLIC .)
-target_link_libraries(clmarshal_gltf PUBLIC clmarshal nlohmann_json::nlohmann_json "${CLMARSHAL_TINYGLTF}")
+target_link_libraries(clmarshal_gltf PUBLIC clmarshal nlohmann_json::nlohmann_json)
 
 file(READ put_sparse.cl put_sparse)
 file(CONFIGURE OUTPUT put_sparse.inc CONTENT "R\"kernel(@put_sparse@)kernel\"\n" @ONLY)

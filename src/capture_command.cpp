@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <cmath>
 #include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -125,17 +126,18 @@ nlohmann::ordered_json capture_file(const CaptureOptions& options) {
 }  // namespace
 
 int run_capture(const CaptureOptions& options) {
+    std::ostream& report = is_standard_output(options.output) ? std::cerr : std::cout;
     const nlohmann::ordered_json result = in_file(options.mesh, [&] { return capture_file(options); });
     if (options.json) {
-        std::cout << result.dump() << '\n';
+        report << result.dump() << '\n';
         return 0;
     }
-    std::cout << std::setprecision(9) << "triangles  " << result["triangles"];
+    report << std::setprecision(9) << "triangles  " << result["triangles"];
     for (const char* bound : {"min", "max"}) {
-        std::cout << '\n' << detail::pad_right(bound, 10);
-        for (const auto& coordinate : result[bound]) std::cout << ' ' << coordinate.get<float>();
+        report << '\n' << detail::pad_right(bound, 10);
+        for (const auto& coordinate : result[bound]) report << ' ' << coordinate.get<float>();
     }
-    std::cout << "\narea       " << result["area"].get<double>() << '\n';
+    report << "\narea       " << result["area"].get<double>() << '\n';
     return 0;
 }
 

@@ -67,7 +67,11 @@ OutputFile::OutputFile(const fs::path& path, std::uintmax_t size) : target_(path
     umask(mask);
     fchmod(descriptor_, fs::exists(status) ? static_cast<mode_t>(status.permissions()) : 0666 & ~mask);
     unfinished_file = temporary_.c_str();
-    for (const int signal_number : {SIGINT, SIGTERM}) std::signal(signal_number, remove_unfinished_file);
+    for (const int signal_number : {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM}) {
+        // Under nohup, say, the signal must stay ignored.
+        if (std::signal(signal_number, remove_unfinished_file) == SIG_IGN)
+            std::signal(signal_number, SIG_IGN);
+    }
     std::signal(SIGXFSZ, SIG_IGN);
 }
 
@@ -102,6 +106,13 @@ void write_text(const fs::path& path, std::string_view text) {
     OutputFile file(path, text.size());
     file.write(std::as_bytes(std::span(text)));
     file.commit();
+}
+
+bool is_standard_output(const fs::path& path) {
+    struct stat named {};
+    struct stat standard {};
+    return stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+           named.st_dev == standard.st_dev && named.st_ino == standard.st_ino;
 }
 
 void require_different(const fs::path& input, const fs::path& output) {

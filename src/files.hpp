@@ -46,6 +46,8 @@ private:
 /// To `path`, or to standard output if that is empty.
 void write_text(const std::filesystem::path& path, std::string_view text);
 
+bool is_standard_output(const std::filesystem::path& path);
+
 /// Refuses to let an output replace a file that it is made from.
 void require_different(const std::filesystem::path& input, const std::filesystem::path& output);
 

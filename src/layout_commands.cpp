@@ -22,9 +22,11 @@ std::vector<Layout> read_layouts(const std::vector<std::filesystem::path>& paths
 int run_gen(const GenOptions& options) {
     const std::vector<Layout> layouts = read_layouts(options.layouts);
     const std::string source =
-        options.language == "glsl"
-            ? glsl_source(detail::numbered_buffers(layouts, options.buffers, options.glsl))
-            : opencl_source(layouts);
+        in_file(detail::join({options.layouts.begin(), options.layouts.end()}, ", "), [&] {
+            return options.language == "glsl"
+                       ? glsl_source(detail::numbered_buffers(layouts, options.buffers, options.glsl))
+                       : opencl_source(layouts);
+        });
     for (const std::filesystem::path& input : options.layouts) require_different(input, options.output);
     if (!options.check) {
         write_text(options.output, source);

@@ -23,12 +23,12 @@ public:
           scene_(scene),
           gpu_(detail::common_traits(context_()).gpu) {}
 
-    const DynamicStream& stream(int index, Use use) {
+    const DynamicStream& stream(std::size_t index, Use use) {
         const auto known = streams_.find({index, use});
         if (known != streams_.end()) return known->second;
         const gltf::Accessor& accessor = scene_.accessors.at({index, use});
         return streams_
-            .emplace(std::pair{index, use}, accessor.data && !accessor.sparse
+            .emplace(std::pair{index, use}, accessor.in_place()
                                                 ? DynamicStream::over(buffer(*accessor.data), accessor.layout,
                                                                       accessor.data->offset, accessor.count)
                                                 : patched(accessor))
@@ -83,7 +83,7 @@ private:
     const gltf::Scene& scene_;
     bool gpu_;
     std::map<std::size_t, DynamicStream> buffers_;
-    std::map<std::pair<int, Use>, DynamicStream> streams_;
+    std::map<std::pair<std::size_t, Use>, DynamicStream> streams_;
     cl::Kernel put_sparse_;
 };
 
@@ -100,12 +100,12 @@ public:
 
     void add(const gltf::Primitive& primitive, const gltf::Matrix& world) {
         Draw draw{
-            .indices = primitive.indices >= 0 ? &accessors_.stream(primitive.indices, Use::indices) : nullptr,
+            .indices = primitive.indices ? &accessors_.stream(*primitive.indices, Use::indices) : nullptr,
             .vertices = &accessors_.stream(primitive.positions, Use::attribute),
-            .topology = primitive.mode == TINYGLTF_MODE_TRIANGLE_STRIP ? Topology::strip
-                        : primitive.mode == TINYGLTF_MODE_TRIANGLE_FAN ? Topology::fan
-                                                                       : Topology::list,
-            .material = static_cast<std::uint32_t>(primitive.material)};
+            .topology = primitive.mode == gltf::Mode::strip ? Topology::strip
+                        : primitive.mode == gltf::Mode::fan ? Topology::fan
+                                                            : Topology::list,
+            .material = primitive.material};
         for (std::size_t at = 0; at < world.size(); ++at)
             draw.world[at / 4][at % 4] = static_cast<float>(world[at]);
         for (; draw.first_triangle < primitive.triangles; draw.first_triangle += draw.triangles) {
@@ -149,7 +149,7 @@ private:
             enqueue(pending);
             if (counter_.read(queue_).rejected == 0) continue;
             fail("$0: accessors[$1] has an index out of range for the $2 vertices of accessors[$3].",
-                 pending.primitive->name, pending.primitive->indices, pending.draw.vertices->size(),
+                 pending.primitive->name, pending.primitive->indices.value(), pending.draw.vertices->size(),
                  pending.primitive->positions);
         }
     }
@@ -186,10 +186,9 @@ private:
 void capture_scene(const cl::Device& device, const gltf::Document& document, const gltf::Scene& scene,
                    const std::function<void(std::span<const Triangle>)>& consume) {
     SceneCapture capture(device, document, scene, consume);
-    for (const gltf::Instance& instance : scene.instances) {
-        for (const gltf::Primitive& primitive : scene.meshes.at(instance.mesh))
-            capture.add(primitive, instance.world);
-    }
+    gltf::for_each_draw(document, scene, [&](const gltf::Primitive& primitive, const gltf::Matrix& world) {
+        capture.add(primitive, world);
+    });
     capture.flush();
 }
 

@@ -38,7 +38,6 @@ get_target_property(gltf_sources clmarshal_gltf SOURCES)
 list(TRANSFORM gltf_sources PREPEND "${PROJECT_SOURCE_DIR}/src/")
 target_sources(host_tests PRIVATE ${gltf_sources})
 target_include_directories(host_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(host_tests PRIVATE "${CLMARSHAL_TINYGLTF}")
 sanitize(host address,undefined)
 
 add_test_program(fast_math codec/codec_test.cpp)

@@ -42,10 +42,9 @@ inline Layout record_from_json(const nlohmann::json& json, const std::string& wh
 inline Field field_from_json(const nlohmann::json& json, const std::string& parent, std::size_t index) {
     const bool named = json.is_object() && json.contains("name") && json["name"].is_string();
     if (named) check_name(json["name"].get<std::string>(), parent + ": the field name");
-    const JsonObject object(
-        json,
-        named ? text("$0.$1", parent, json["name"].get<std::string>()) : text("$0: field $1", parent, index),
-        {"name", "format", "struct", "offset", "count", "array_stride", "matrix"});
+    const JsonObject object(json, named ? text("$0.$1", parent, json["name"].get<std::string>())
+                                        : text("$0: field $1", parent, index));
+    object.allow_only({"name", "format", "struct", "offset", "count", "array_stride", "matrix"});
     Field field{
         .name = object.string("name"), .offset = object.number("offset"), .matrix = object.flag("matrix")};
     if (object.has("struct") == object.has("format"))
@@ -75,19 +74,18 @@ inline Field field_from_json(const nlohmann::json& json, const std::string& pare
 
 /// `where` is empty for the outermost record, which is then known by its name.
 inline Layout record_from_json(const nlohmann::json& json, const std::string& where) {
-    const JsonObject object(json, where.empty() ? "The layout" : where,
-                            {"name", "stride", "alignment", "fields", "bare", "version"});
+    const JsonObject object(json, where.empty() ? "The layout" : where);
+    object.allow_only({"name", "stride", "alignment", "fields", "bare", "version"});
     Layout layout{
         .name = object.string("name"), .stride = object.number("stride"), .bare = object.flag("bare")};
     check_name(layout.name, object.where() + " name");
-    const nlohmann::json& fields = object.at("fields");
-    if (!fields.is_array()) object.wrong("fields", fields, "an array");
+    const std::span fields = object.array("fields");
     if (fields.size() > limits::fields)
         fail("$0 has $1 fields; the limit is $2.", layout.name, fields.size(), limits::fields);
     for (const nlohmann::json& field : fields)
         layout.fields.push_back(
             field_from_json(field, where.empty() ? layout.name : where, layout.fields.size()));
-    layout.alignment = object.has("alignment") ? object.number("alignment") : default_alignment(layout);
+    layout.alignment = object.optional_number("alignment").value_or(default_alignment(layout));
     return layout;
 }
 
@@ -110,7 +108,7 @@ inline std::vector<Layout> layouts_from_json(std::string_view source) {
     if (source.size() > limits::json_bytes)
         fail("The JSON has $0 bytes; the limit is $1.", source.size(), limits::json_bytes);
     nlohmann::json json = parse_json(source, 3 * limits::nesting + 8);
-    if (!json.is_array()) json = nlohmann::json::array({json});
+    if (!json.is_array()) json = nlohmann::json::array({std::move(json)});
     std::vector<Layout> layouts;
     for (const nlohmann::json& entry : json) {
         // Before anything else, since a later version may have keys that this one does not know.

@@ -9,39 +9,59 @@ namespace {
 using detail::fail;
 using detail::text;
 
-Format component_format(int component_type, bool normalized, Use use, const std::string& name) {
-    if (component_type == TINYGLTF_COMPONENT_TYPE_FLOAT && use != Use::indices) return "float32";
-    const bool is_signed =
-        component_type == TINYGLTF_COMPONENT_TYPE_BYTE || component_type == TINYGLTF_COMPONENT_TYPE_SHORT;
-    const bool is_unsigned = component_type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE ||
-                             component_type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT ||
-                             component_type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
-    if (!is_unsigned && !(is_signed && use == Use::attribute)) {
-        fail("$0.componentType is $1, which $2 cannot have.", name, component_type,
-             use == Use::indices ? "indices" : "an attribute");
+/// glTF numbers its component types as GL does.
+Format stored_format(const JsonObject& source, Use use) {
+    const std::size_t type = source.number("componentType");
+    const bool normalized = source.flag("normalized");
+    for (const FormatInfo& row : detail::format_table()) {
+        if (row.gl_type != type || row.components != 1) continue;
+        if (row.name == "float32" && use != Use::indices) return Format(row);
+        const Encoding how = row.encoding;
+        const bool fits = use != Use::attribute ? how == Encoding::uint
+                          : normalized          ? how == Encoding::unorm || how == Encoding::snorm
+                                                : how == Encoding::uscaled || how == Encoding::sscaled;
+        if (fits && type != 0) return Format(row);
     }
-    const char* family = use != Use::attribute ? "int" : normalized ? "norm" : "scaled";
-    return text("$0$1$2", is_signed ? "s" : "u", family,
-                8 * tinygltf::GetComponentSizeInBytes(static_cast<std::uint32_t>(component_type)));
+    fail("$0.componentType is $1, which $2 cannot have.", source.where(), type,
+         use == Use::indices ? "indices" : "an attribute");
 }
 
-/// `size` bytes from byte `offset` of a view.
-Range locate(const Document& document, int view_index, std::size_t offset, std::size_t size,
-             const std::string& name) {
-    const tinygltf::BufferView& view = element(document.model().bufferViews, view_index, "bufferViews", name);
-    const std::string view_name = text("bufferViews[$0]", view_index);
-    const std::size_t available = element(document.buffers(), view.buffer, "buffers", view_name).size();
-    if (view.byteOffset + view.byteLength > available) {
-        fail("$0 ends at byte $1, past the $2 bytes of buffers[$3].", view_name,
-             view.byteOffset + view.byteLength, available, view.buffer);
+/// One element. A matrix's columns each start on a word.
+Layout element_of(const JsonObject& source, Use use, std::string_view referrer) {
+    const std::string type = source.string("type");
+    const Format component = stored_format(source, use);
+    const auto rows =
+        static_cast<std::size_t>(type.size() == 4 && type[3] >= '2' && type[3] <= '4' ? type[3] - '0' : 1);
+    if (type != "SCALAR" &&
+        (use == Use::indices || rows == 1 || !(type.starts_with("VEC") || type.starts_with("MAT")))) {
+        fail("$0.type is $1, but $2 needs $3.", source.where(), detail::quote(type), referrer,
+             use == Use::indices ? "SCALAR" : "SCALAR, VEC2 to VEC4, or MAT2 to MAT4");
     }
-    if (offset + size > view.byteLength)
-        fail("$0 ends at byte $1, past the $2 bytes of $3.", name, offset + size, view.byteLength, view_name);
-    return {static_cast<std::size_t>(view.buffer), view.byteOffset + offset, size};
+    const Format format = detail::vector_format(component, rows);
+    if (!type.starts_with("MAT")) return element_layout(format);
+    return LayoutBuilder("matrix")
+        .field("value", format)
+        .array(rows, detail::round_up(format->size, 4))
+        .build();
+}
+
+/// `size` bytes of the view that `source` refers to, from its own byteOffset.
+Range locate(const Document& document, const JsonObject& source, const JsonObject& view, std::size_t size) {
+    const std::size_t available = document.follow(view, "buffer", "buffers").number("byteLength");
+    const std::size_t start = view.optional_number("byteOffset").value_or(0);
+    const std::size_t length = view.number("byteLength");
+    const std::size_t offset = source.optional_number("byteOffset").value_or(0);
+    if (start + length > available)
+        fail("$0 ends at byte $1, past the $2 bytes of buffers[$3].", view.where(), start + length, available,
+             view.number("buffer"));
+    if (offset + size > length)
+        fail("$0 ends at byte $1, past the $2 bytes of $3.", source.where(), offset + size, length,
+             view.where());
+    return {view.number("buffer"), start + offset, size};
 }
 
 const std::byte* start_of(const Document& document, const Range& range) {
-    return &document.buffers()[range.buffer][range.offset];
+    return document.buffers()[range.buffer].data() + range.offset;
 }
 
 std::size_t sparse_index(const Document& document, const Sparse& sparse, std::size_t k) {
@@ -49,24 +69,24 @@ std::size_t sparse_index(const Document& document, const Sparse& sparse, std::si
                                 {0, 8 * static_cast<unsigned>(sparse.index_size)});
 }
 
-Sparse describe_sparse(const Document& document, const tinygltf::Accessor& source, Format format,
-                       const std::string& name) {
-    if (source.sparse.count < 1) fail("$0.count must be at least 1.", name);
+Sparse describe_sparse(const Document& document, const JsonObject& source, std::size_t elements,
+                       std::size_t element_size) {
+    const std::string& name = source.where();
     Sparse sparse;
-    sparse.count = static_cast<std::size_t>(source.sparse.count);
-    sparse.index_size =
-        component_format(source.sparse.indices.componentType, false, Use::indices, name + ".indices")->size;
-    // The offsets are ints in some releases of tinygltf.
-    const auto part = [&](const auto& where, std::size_t size, const char* suffix) {
-        return locate(document, where.bufferView, static_cast<std::uint32_t>(where.byteOffset),
-                      sparse.count * size, name + suffix);
+    sparse.count = source.number("count");
+    if (sparse.count < 1 || sparse.count > elements)
+        fail("$0.count is $1; it must be from 1 to the accessor's $2.", name, sparse.count, elements);
+    sparse.index_size = stored_format(source.object("indices"), Use::indices)->size;
+    const auto part = [&](const JsonObject& where, std::size_t size) {
+        return locate(document, where, document.follow(where, "bufferView", "bufferViews"),
+                      sparse.count * size);
     };
-    sparse.indices = part(source.sparse.indices, sparse.index_size, ".indices");
-    sparse.values = part(source.sparse.values, format->size, ".values");
+    sparse.indices = part(source.object("indices"), sparse.index_size);
+    sparse.values = part(source.object("values"), element_size);
     for (std::size_t k = 0; k < sparse.count; ++k) {
         const std::size_t index = sparse_index(document, sparse, k);
-        if (index >= source.count)
-            fail("$0.indices[$1] is $2, past the accessor's $3 elements.", name, k, index, source.count);
+        if (index >= elements)
+            fail("$0.indices[$1] is $2, past the accessor's $3 elements.", name, k, index, elements);
         if (k > 0 && index <= sparse_index(document, sparse, k - 1))
             fail("$0.indices[$1] is $2, but they must increase.", name, k, index);
     }
@@ -75,41 +95,34 @@ Sparse describe_sparse(const Document& document, const tinygltf::Accessor& sourc
 
 }  // namespace
 
-Accessor describe_accessor(const Document& document, int index, Use use, const std::string& referrer) {
-    const tinygltf::Accessor& source = element(document.model().accessors, index, "accessors", referrer);
-    const std::string name = text("accessors[$0]", index);
-    const bool vector = source.type == TINYGLTF_TYPE_VEC2 || source.type == TINYGLTF_TYPE_VEC3 ||
-                        source.type == TINYGLTF_TYPE_VEC4;
-    if (source.type != TINYGLTF_TYPE_SCALAR && !(vector && use != Use::indices)) {
-        fail("$0.type must be $1 for $2.", name, use == Use::indices ? "SCALAR" : "SCALAR or a vector",
-             referrer);
-    }
-    if (source.count > UINT32_MAX) fail("$0.count is $1; the limit is $2.", name, source.count, UINT32_MAX);
-    const Format format = detail::vector_format(
-        component_format(source.componentType, source.normalized, use, name),
-        static_cast<std::size_t>(tinygltf::GetNumComponentsInType(static_cast<std::uint32_t>(source.type))));
-    Accessor accessor{element_layout(format), source.count, {}, {}};
-    if (source.bufferView >= 0) {
-        Layout& layout = accessor.layout;
-        const std::size_t stride =
-            element(document.model().bufferViews, source.bufferView, "bufferViews", name).byteStride;
-        if (stride != 0 && (stride < format->size || (use == Use::indices && stride != format->size))) {
-            fail("$0 has elements of $1 bytes, but bufferViews[$2].byteStride is $3.", name, format->size,
-                 source.bufferView, stride);
+Accessor describe_accessor(const Document& document, std::size_t index, Use use, std::string_view referrer) {
+    const JsonObject source = document.element("accessors", index, referrer);
+    const std::string& name = source.where();
+    Accessor accessor{element_of(source, use, referrer), source.number("count"), {}, {}};
+    if (accessor.count > UINT32_MAX)
+        fail("$0.count is $1; the limit is $2.", name, accessor.count, UINT32_MAX);
+    Layout& layout = accessor.layout;
+    const std::size_t size = layout.stride;
+    if (source.has("bufferView")) {
+        const JsonObject view = document.follow(source, "bufferView", "bufferViews");
+        const std::size_t stride = view.optional_number("byteStride").value_or(0);
+        if (stride != 0 &&
+            (stride < size || stride > limits::stride || (use == Use::indices && stride != size))) {
+            fail("$0 has elements of $1 bytes, but $2.byteStride is $3.", name, size, view.where(), stride);
         }
-        layout.stride = stride != 0 ? stride : format->size;
-        accessor.data =
-            locate(document, source.bufferView, source.byteOffset, layout.bytes_for(source.count), name);
+        layout.stride = std::max(stride, size);
+        accessor.data = locate(document, source, view, layout.bytes_for(accessor.count));
         const auto address =
             reinterpret_cast<std::uintptr_t>(document.buffers()[accessor.data->buffer].data());
         layout.alignment =
             detail::alignment_after(layout.alignment, layout.stride | accessor.data->offset | address);
-        if (use == Use::indices && layout.alignment < format->size) {
+        if (use == Use::indices && layout.alignment < size) {
             fail("$0 starts at byte $1 of its buffer, but indices must be aligned to their size, $2.", name,
-                 accessor.data->offset, format->size);
+                 accessor.data->offset, size);
         }
     }
-    if (source.sparse.isSparse) accessor.sparse = describe_sparse(document, source, format, name + ".sparse");
+    if (source.has("sparse"))
+        accessor.sparse = describe_sparse(document, source.object("sparse"), accessor.count, size);
     return accessor;
 }
 

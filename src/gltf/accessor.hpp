@@ -23,19 +23,22 @@ struct Sparse {
 };
 
 struct Accessor {
-    Layout layout;  ///< bare, and aligned as far as its place in the buffer allows
+    Layout layout;  ///< one field, and aligned as far as its place in the buffer allows
     std::size_t count = 0;
     std::optional<Range> data;  ///< none: the values start as zeros
     std::optional<Sparse> sparse;
 
     Format format() const { return layout.fields.front().format; }
+    bool is_vector(unsigned components) const { return layout.bare && format()->components == components; }
+    /// Whether the values can be read where they lie in the file.
+    bool in_place() const { return data && !sparse; }
 };
 
 /// What the values are for. Indices and joints stay integers; other integers are read as floats.
 enum class Use : std::uint8_t { indices, joints, attribute };
 
 /// `referrer` names the property that holds `index`, for messages.
-Accessor describe_accessor(const Document& document, int index, Use use, const std::string& referrer);
+Accessor describe_accessor(const Document& document, std::size_t index, Use use, std::string_view referrer);
 
 /// The accessor's values, with sparse ones put in, as four floats each. For the few that the host needs.
 std::vector<std::array<float, 4>> read_floats(const Document& document, const Accessor& accessor);

@@ -1,8 +1,10 @@
 #include "document.hpp"
 
+#include <boost/archive/iterators/binary_from_base64.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <clmarshal/json/parse.hpp>
-#include <cmath>
-#include <cstring>
+
+#include "container.hpp"
 
 namespace clmarshal::gltf {
 namespace {
@@ -10,149 +12,38 @@ namespace {
 using detail::fail;
 using detail::quote;
 using detail::text;
-using nlohmann::json;
 
 constexpr std::size_t deepest_json = 256;
 
-struct Chunks {
-    std::span<std::byte> json;
-    std::span<std::byte> binary;
-};
-
-std::uint32_t word_at(std::span<const std::byte> bytes, std::size_t at) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, &bytes[at], sizeof(word));
-    return word;
+nlohmann::json parse(std::span<const std::byte> bytes) {
+    return detail::parse_json({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, deepest_json);
 }
 
-/// tinygltf would copy the binary chunk twice, so the container is opened here.
-Chunks split(std::span<std::byte> file) {
-    constexpr std::uint32_t magic = 0x46546C67;
-    constexpr std::uint32_t json_chunk = 0x4E4F534A;
-    constexpr std::uint32_t binary_chunk = 0x004E4942;
-    if (file.size() < 4 || word_at(file, 0) != magic) return {file, {}};
-    if (file.size() < 20)
-        fail("The GLB is truncated: its headers take 20 bytes, and the file has $0.", file.size());
-    if (word_at(file, 4) != 2) fail("This is GLB version $0; only version 2 is read.", word_at(file, 4));
-    if (word_at(file, 8) > file.size())
-        fail("The GLB is truncated: its header gives $0 bytes, and the file has $1.", word_at(file, 8),
-             file.size());
-    Chunks chunks;
-    for (std::size_t at = 12; at + 8 <= word_at(file, 8); at += 8 + std::size_t{word_at(file, at)}) {
-        if (word_at(file, at) > file.size() - at - 8)
-            fail("The GLB is truncated: the chunk at byte $0 runs past the end.", at);
-        const std::span<std::byte> content = file.subspan(at + 8, word_at(file, at));
-        if (at == 12 && word_at(file, at + 4) == json_chunk) chunks.json = content;
-        if (chunks.binary.empty() && word_at(file, at + 4) == binary_chunk) chunks.binary = content;
+/// Whether the triangles are right when the extension is read as we read it, or ignored. Meshopt's fallback
+/// data is looked for with the buffers.
+bool can_honour(std::string_view name) {
+    for (const char* known : {"KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "EXT_meshopt_compression",
+                              "KHR_meshopt_compression", "KHR_techniques_webgl", "KHR_animation_pointer",
+                              "KHR_xmp", "KHR_xmp_json_ld"}) {
+        if (name == known) return true;
     }
-    if (chunks.json.empty()) fail("The GLB does not start with a JSON chunk.");
-    return chunks;
-}
-
-// tinygltf takes a property of the wrong type as absent, which would turn "byteOffset": 12.0 into 0. So the
-// properties that shape geometry are checked against this outline, and no others are handed on. An array
-// stands for any number of its element, "*" for any key, and a leading "!" marks what is required.
-const json& outline() {
-    static const json value = json::parse(R"({
-        "!asset": {"!version": "string"}, "extensionsUsed": ["string"], "extensionsRequired": ["string"],
-        "scene": "index", "scenes": [{"nodes": ["index"]}],
-        "nodes": [{"mesh": "index", "skin": "index", "children": ["index"], "matrix": ["number"],
-                   "translation": ["number"], "rotation": ["number"], "scale": ["number"],
-                   "extensions": {"EXT_mesh_gpu_instancing": {"!attributes": {"*": "index"}}}}],
-        "meshes": [{"!primitives": [{"!attributes": {"*": "index"}, "indices": "index", "material": "index",
-                                     "mode": "index", "targets": [{"*": "index"}],
-                                     "extensions": {"KHR_draco_mesh_compression": {"bufferView": "index"}}}]}],
-        "accessors": [{"bufferView": "index", "byteOffset": "size", "!componentType": "index", "!count": "size",
-                       "!type": "string", "normalized": "flag",
-                       "sparse": {"!count": "index",
-                                  "!indices": {"!bufferView": "index", "byteOffset": "index", "!componentType": "index"},
-                                  "!values": {"!bufferView": "index", "byteOffset": "index"}}}],
-        "bufferViews": [{"!buffer": "index", "byteOffset": "size", "!byteLength": "size", "byteStride": "size"}],
-        "buffers": [{"!byteLength": "size", "uri": "string"}], "materials": [{}]})");
-    return value;
-}
-
-json conform_value(json& value, const std::string& kind, const std::string& path) {
-    if ((kind == "string" && value.is_string()) || (kind == "flag" && value.is_boolean()) ||
-        (kind == "number" && value.is_number()))
-        return std::move(value);
-    const bool whole = kind == "index" || kind == "size";
-    const double number = value.is_number() ? value.get<double>() : -1;
-    const double largest = kind == "index" ? INT32_MAX : 0x1p48;
-    if (whole && number >= 0 && number <= largest && std::floor(number) >= number)
-        return static_cast<std::uint64_t>(number);
-    fail("$0 must be $1, not $2.", path,
-         whole            ? text("a whole number from 0 to $0", static_cast<std::uint64_t>(largest))
-         : kind == "flag" ? "true or false"
-                          : "a " + kind,
-         value.is_primitive() ? value.dump().substr(0, 40) : text("an $0", value.type_name()));
-}
-
-json conform(json& value, const json& shape, const std::string& path) {
-    if (shape.is_string()) return conform_value(value, shape.get<std::string>(), path);
-    if (value.type() != shape.type())
-        fail("$0 must be an $1, not $2.", path.empty() ? "A glTF file" : path, shape.type_name(),
-             value.type_name());
-    json kept(shape.type());
-    if (shape.is_array()) {
-        for (json& item : value)
-            kept.push_back(conform(item, shape.front(), text("$0[$1]", path, kept.size())));
-        return kept;
-    }
-    for (const auto& rule : shape.items()) {
-        const bool required = rule.key().starts_with('!');
-        const std::string key = rule.key().substr(required ? 1 : 0);
-        const std::string inner = path.empty() ? key : text("$0.$1", path, key);
-        if (key == "*") {
-            for (const auto& item : value.items())
-                kept[item.key()] =
-                    conform(item.value(), rule.value(), text("$0[$1]", path, quote(item.key())));
-        } else if (value.contains(key) && !value[key].is_null()) {
-            kept[key] = conform(value[key], rule.value(), inner);
-        } else if (required) {
-            fail("$0 is missing$1.", inner, path.empty() ? ", so this is not a glTF file" : "");
+    for (const char* vendor : {"KHR", "EXT", "ADOBE", "MSFT"}) {
+        for (const char* appearance : {"materials", "texture", "lights"}) {
+            if (name.starts_with(text("$0_$1_", vendor, appearance))) return !name.ends_with("_displacement");
         }
     }
-    return kept;
+    return false;
 }
 
-void check_version_and_extensions(const json& root) {
-    const auto version = root["asset"]["version"].get<std::string>();
+void check_version_and_extensions(const JsonObject& root) {
+    if (!root.has("asset")) fail("\"asset\" is missing, so this is not a glTF file.");
+    const std::string version = JsonObject(root.at("asset"), "asset").string("version");
     if (!version.starts_with("2.")) fail("asset.version is $0; only glTF 2 is read.", quote(version));
-    for (const json& entry : root.value("extensionsRequired", json::array())) {
-        const auto name = entry.get<std::string>();
-        bool harmless = name == "KHR_mesh_quantization" || name == "EXT_mesh_gpu_instancing" ||
-                        name.ends_with("_meshopt_compression");
-        for (const char* appearance :
-             {"_materials_", "_texture_", "_lights_", "_techniques_", "_animation_", "_xmp"}) {
-            harmless = harmless || name.find(appearance) != std::string::npos;
-        }
-        if (!harmless)
+    for (const nlohmann::json& name : root.array("extensionsRequired")) {
+        if (!name.is_string()) root.wrong("extensionsRequired", name, "a list of names");
+        if (!can_honour(name.get<std::string>()))
             fail("extensionsRequired lists $0, which is not supported. Export the file without it.",
-                 quote(name));
-    }
-}
-
-/// What tinygltf would refuse without saying where.
-void check_index_references(const json& root) {
-    const json none = json::array();
-    const json& accessors = root.contains("accessors") ? root["accessors"] : none;
-    const json& meshes = root.contains("meshes") ? root["meshes"] : none;
-    for (std::size_t m = 0; m < meshes.size(); ++m) {
-        for (std::size_t p = 0; p < meshes[m]["primitives"].size(); ++p) {
-            const json& primitive = meshes[m]["primitives"][p];
-            if (!primitive.contains("indices")) continue;
-            const auto index = primitive["indices"].get<std::size_t>();
-            if (index >= accessors.size())
-                fail("meshes[$0].primitives[$1].indices refers to accessors[$2], but the file has $3.", m, p,
-                     index, accessors.size());
-            if (!accessors[index].contains("bufferView")) {
-                const bool draco =
-                    primitive.value("extensions", json::object()).contains("KHR_draco_mesh_compression");
-                fail("accessors[$0] holds indices but has no bufferView$1.", index,
-                     draco ? ": it needs KHR_draco_mesh_compression, which is not supported" : "");
-            }
-        }
+                 quote(name.get<std::string>()));
     }
 }
 
@@ -169,69 +60,87 @@ std::string unescape(const std::string& uri) {
     return out;
 }
 
-}  // namespace
-
-bool looks_like_gltf(std::string_view file) {
-    return file.starts_with("glTF") || detail::parse_json(file, deepest_json).contains("asset");
+std::vector<std::byte> decode_data_uri(std::string_view uri) {
+    namespace iterators = boost::archive::iterators;
+    constexpr std::string_view mark = ";base64,";
+    if (uri.find(mark) == std::string_view::npos) fail("Only base64 data is read.");
+    uri.remove_prefix(uri.find(mark) + mark.size());
+    while (uri.ends_with('=')) uri.remove_suffix(1);
+    std::vector<std::byte> bytes(uri.size() * 6 / 8);
+    try {
+        std::copy_n(iterators::transform_width<iterators::binary_from_base64<const char*>, 8, 6>(uri.data()),
+                    bytes.size(), reinterpret_cast<char*>(bytes.data()));
+    } catch (const iterators::dataflow_exception&) {
+        fail("The data has a character that is not base64.");
+    }
+    return bytes;
 }
 
-Document::Document(std::span<std::byte> file, const std::filesystem::path& folder) {
-    const Chunks chunks = split(file);
-    json parsed = detail::parse_json({reinterpret_cast<const char*>(chunks.json.data()), chunks.json.size()},
-                                     deepest_json);
-    json root = conform(parsed, outline(), {});
-    check_version_and_extensions(root);
-    check_index_references(root);
+}  // namespace
 
-    // Only data URIs are left to tinygltf. Files are mapped, which copies nothing.
-    json embedded = json::array();
-    for (json& buffer : root["buffers"]) {
-        const std::string name = text("buffers[$0]", buffers_.size());
-        const auto length = buffer["byteLength"].get<std::size_t>();
-        const std::string uri = buffer.value("uri", "");
-        std::span<std::byte> bytes;
-        if (length == 0) fail("$0.byteLength is 0.", name);
-        if (uri.starts_with("data:")) {
-            embedded.push_back(std::move(buffer));
-            buffers_.emplace_back();
-            continue;
-        }
-        if (!uri.empty()) {
-            buffer_files_.push_back(folder / unescape(uri));
-            try {
-                bytes = mapped_.emplace_back(buffer_files_.back()).bytes();
-            } catch (const Error& error) {
-                fail("$0.uri $1: $2", name, quote(uri), error.what());
-            }
-        } else if (buffers_.empty() && !chunks.binary.empty()) {
-            bytes = chunks.binary;
-        } else {
-            const bool meshopt =
-                root.value("extensionsUsed", json::array()).dump().find("_meshopt_compression") !=
-                std::string::npos;
-            fail("$0 has no uri$1.", name,
-                 meshopt ? ": the file needs EXT_meshopt_compression, which is not supported, and has no "
-                           "fallback data"
-                         : ", and is no GLB chunk");
-        }
+Document::Document(std::span<std::byte> file, const std::filesystem::path& folder)
+    : json_(parse(split_container(file).json)),
+      root_(json_, "The file"),
+      binary_chunk_(split_container(file).binary) {
+    check_version_and_extensions(root_);
+    for (std::size_t index = 0; index < count("buffers"); ++index) {
+        const JsonObject buffer = element("buffers", index, {});
+        const std::size_t length = buffer.number("byteLength");
+        if (length == 0) fail("$0.byteLength is 0.", buffer.where());
+        const std::span<std::byte> bytes = load(buffer, folder);
         if (bytes.size() < length)
-            fail("$0 is truncated: byteLength is $1, but there are $2 bytes.", name, length, bytes.size());
+            fail("$0 is truncated: byteLength is $1, but there are $2 bytes.", buffer.where(), length,
+                 bytes.size());
         buffers_.push_back(bytes.first(length));
     }
-    root["buffers"] = std::move(embedded);
+}
 
-    const std::string cleaned = root.dump();
-    std::string error;
-    std::string warning;
-    if (cleaned.size() > UINT32_MAX) fail("The JSON is longer than 4 GiB.");
-    if (!tinygltf::TinyGLTF().LoadASCIIFromString(&model_, &error, &warning, cleaned.data(),
-                                                  static_cast<unsigned>(cleaned.size()), "")) {
-        fail("The glTF is invalid: $0", quote(error.substr(0, error.find('\n'))));
+std::span<std::byte> Document::load(const JsonObject& buffer, const std::filesystem::path& folder) {
+    const std::string uri = buffer.has("uri") ? buffer.string("uri") : "";
+    if (uri.empty()) {
+        if (buffers_.empty() && !binary_chunk_.empty()) return binary_chunk_;
+        for (const char* name : {"EXT_meshopt_compression", "KHR_meshopt_compression"}) {
+            if (uses_extension(name))
+                fail("$0 has no uri: the file needs $1, which is not supported, and has no fallback data.",
+                     buffer.where(), name);
+        }
+        fail("$0 has no uri, and is no GLB chunk.", buffer.where());
     }
-    auto decoded = model_.buffers.begin();
-    for (std::span<std::byte>& bytes : buffers_) {
-        if (bytes.empty()) bytes = std::as_writable_bytes(std::span((decoded++)->data));
+    try {
+        if (uri.starts_with("data:")) return decoded_.emplace_back(decode_data_uri(uri));
+        return mapped_.emplace_back(buffer_files_.emplace_back(folder / unescape(uri))).bytes();
+    } catch (const Error& error) {
+        fail("$0.uri $1: $2", buffer.where(), quote(uri), error.what());
     }
+}
+
+JsonObject Document::element(std::string_view kind, std::size_t index, std::string_view referrer) const {
+    const std::span items = root_.array(kind);
+    if (index >= items.size())
+        fail("$0 refers to $1[$2], but the file has $3.", referrer, kind, index, items.size());
+    return {items[index], text("$0[$1]", kind, index)};
+}
+
+bool Document::uses_extension(std::string_view name) const {
+    const std::span used = root_.array("extensionsUsed");
+    return std::find(used.begin(), used.end(), nlohmann::json(name)) != used.end();
+}
+
+bool looks_like_gltf(std::string_view file) {
+    return file.starts_with("glTF") || parse(std::as_bytes(std::span(file))).contains("asset");
+}
+
+std::optional<JsonObject> extension(const JsonObject& owner, std::string_view name) {
+    if (!owner.has("extensions") || !owner.object("extensions").has(name)) return std::nullopt;
+    return owner.object("extensions").object(name);
+}
+
+std::vector<JsonObject> primitives_of(const JsonObject& mesh) {
+    if (!mesh.has("primitives")) fail("$0 has no \"primitives\".", mesh.where());
+    std::vector<JsonObject> all;
+    for (const nlohmann::json& primitive : mesh.array("primitives"))
+        all.emplace_back(primitive, text("$0.primitives[$1]", mesh.where(), all.size()));
+    return all;
 }
 
 }  // namespace clmarshal::gltf

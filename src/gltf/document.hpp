@@ -1,14 +1,14 @@
-// A glTF or GLB file, loaded by tinygltf after the checks that tinygltf leaves out.
+// A glTF or GLB file: its JSON, and its buffers in memory. Properties are checked as they are read.
 #pragma once
 
-#include <tiny_gltf.h>
-
-#include <clmarshal/base/error.hpp>
+#include <clmarshal/json/object.hpp>
 #include <deque>
 
 #include "../files.hpp"
 
 namespace clmarshal::gltf {
+
+using detail::JsonObject;
 
 class Document {
 public:
@@ -18,14 +18,29 @@ public:
     Document(const Document&) = delete;
     Document& operator=(const Document&) = delete;
 
-    const tinygltf::Model& model() const { return model_; }
+    const JsonObject& root() const { return root_; }
+    /// The length of a top-level array, such as "nodes".
+    std::size_t count(std::string_view kind) const { return root_.array(kind).size(); }
+    /// `kind[index]`, or an error that says that `referrer` refers to nothing.
+    JsonObject element(std::string_view kind, std::size_t index, std::string_view referrer) const;
+    /// The element of `kind` whose index is `owner[key]`.
+    JsonObject follow(const JsonObject& owner, std::string_view key, std::string_view kind) const {
+        return element(kind, owner.number(key), owner.where());
+    }
+    bool uses_extension(std::string_view name) const;
+
     const std::vector<std::span<std::byte>>& buffers() const { return buffers_; }
     /// The other files that were read.
     const std::vector<std::filesystem::path>& buffer_files() const { return buffer_files_; }
 
 private:
-    tinygltf::Model model_;
+    std::span<std::byte> load(const JsonObject& buffer, const std::filesystem::path& folder);
+
+    nlohmann::json json_;
+    JsonObject root_;
+    std::span<std::byte> binary_chunk_;
     std::deque<cli::MappedFile> mapped_;
+    std::deque<std::vector<std::byte>> decoded_;
     std::vector<std::span<std::byte>> buffers_;
     std::vector<std::filesystem::path> buffer_files_;
 };
@@ -33,13 +48,10 @@ private:
 /// Tells glTF from layout JSON, which has no "asset" key.
 bool looks_like_gltf(std::string_view file);
 
-/// `items[index]`, or an error that says who refers to nothing.
-template <class T>
-const T& element(const std::vector<T>& items, int index, std::string_view kind, std::string_view referrer) {
-    if (index < 0 || static_cast<std::size_t>(index) >= items.size()) {
-        detail::fail("$0 refers to $1[$2], but the file has $3.", referrer, kind, index, items.size());
-    }
-    return items[static_cast<std::size_t>(index)];
-}
+/// The object of that name among the owner's extensions.
+std::optional<JsonObject> extension(const JsonObject& owner, std::string_view name);
+
+/// A mesh's primitives.
+std::vector<JsonObject> primitives_of(const JsonObject& mesh);
 
 }  // namespace clmarshal::gltf

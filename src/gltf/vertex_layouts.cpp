@@ -18,29 +18,34 @@ std::string field_name(std::string attribute, const Layout& layout) {
     return attribute;
 }
 
-std::vector<Layout> layouts_of_primitive(const Document& document, const tinygltf::Primitive& primitive,
-                                         const std::string& name) {
+std::vector<Layout> layouts_of_primitive(const Document& document, const JsonObject& primitive) {
+    const JsonObject attributes = primitive.object("attributes");
     std::multimap<std::pair<std::size_t, std::size_t>, std::pair<std::string, Accessor>> by_place;
-    for (const auto& [attribute, index] : primitive.attributes) {
-        Accessor accessor = describe_accessor(
-            document, index, attribute.starts_with("JOINTS_") ? Use::joints : Use::attribute,
-            detail::text("$0.attributes[$1]", name, detail::quote(attribute)));
-        const Range place = accessor.data.value_or(Range{SIZE_MAX});
+    for (const auto& item : attributes.json().items()) {
+        const std::string& attribute = item.key();
+        Accessor accessor =
+            describe_accessor(document, attributes.number(attribute),
+                              attribute.starts_with("JOINTS_") ? Use::joints : Use::attribute,
+                              detail::text("$0[$1]", attributes.where(), detail::quote(attribute)));
+        if (!accessor.data) continue;  // compressed or sparse, so not stored as vertices
+        const Range place = *accessor.data;
         by_place.emplace(std::pair{place.buffer, place.offset}, std::pair{attribute, std::move(accessor)});
     }
     std::vector<Layout> layouts;
     std::pair<std::size_t, std::size_t> start;
     for (const auto& [place, entry] : by_place) {
         const auto& [attribute, accessor] = entry;
+        Field field = accessor.layout.fields.front();
         if (layouts.empty() || place.first != start.first ||
             !detail::interleaves(layouts.back(), accessor.layout.stride, place.second - start.second,
-                                 accessor.format())) {
+                                 field.extent())) {
             layouts.push_back({"Vertex", accessor.layout.stride});
             start = place;
         }
         Layout& layout = layouts.back();
-        layout.fields.push_back(
-            {field_name(attribute, layout), place.second - start.second, accessor.format()});
+        field.name = field_name(attribute, layout);
+        field.offset = place.second - start.second;
+        layout.fields.push_back(std::move(field));
         layout.alignment = detail::default_alignment(layout);
     }
     return layouts;
@@ -51,19 +56,18 @@ std::vector<Layout> layouts_of_primitive(const Document& document, const tinyglt
 std::vector<Layout> vertex_layouts(const Document& document) {
     std::vector<Layout> distinct;
     std::set<std::string> seen;
-    const std::vector<tinygltf::Mesh>& meshes = document.model().meshes;
-    for (std::size_t m = 0; m < meshes.size(); ++m) {
-        for (std::size_t p = 0; p < meshes[m].primitives.size(); ++p) {
+    for (std::size_t m = 0; m < document.count("meshes"); ++m) {
+        const std::vector<JsonObject> primitives = primitives_of(document.element("meshes", m, {}));
+        for (std::size_t p = 0; p < primitives.size(); ++p) {
             std::size_t stream = 0;
-            for (Layout& layout : layouts_of_primitive(document, meshes[m].primitives[p],
-                                                       detail::text("meshes[$0].primitives[$1]", m, p))) {
+            for (Layout& layout : layouts_of_primitive(document, primitives[p])) {
                 const bool fresh = seen.insert(detail::signature(layout)).second;
                 layout.name = detail::text("mesh$0_primitive$1_stream$2", m, p, stream++);
                 if (fresh) distinct.push_back(std::move(layout));
             }
         }
     }
-    if (distinct.empty()) detail::fail("The file has no vertex attributes.");
+    if (distinct.empty()) detail::fail("The file has no vertex attributes that are stored uncompressed.");
     return distinct;
 }
 

@@ -6,8 +6,7 @@
 
 namespace clmarshal::gltf {
 
-/// The distinct ways in which the file's meshes store vertex attributes. Interleaved attributes share a
-/// layout.
+/// The distinct ways in which the file's meshes store vertex attributes. Interleaved ones share a layout.
 std::vector<Layout> vertex_layouts(const Document& document);
 
 }  // namespace clmarshal::gltf

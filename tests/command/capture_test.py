@@ -1,5 +1,6 @@
 """`clmarshal capture` on scenes that are built here, and on the folder that CLMARSHAL_MESHES names."""
 
+import base64
 import json
 import math
 import os
@@ -71,9 +72,28 @@ class Results(Case):
     def test_what_is_left_out_is_said(self):
         scene = one_triangle()
         scene.json["nodes"][0].update(skin=0, translation=[9, 9, 9])
+        scene.json["skins"] = [{"joints": [0]}]
+        scene.json["scenes"].append({})
         scene.json["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": 0}]
         scene.node(mesh=scene.mesh(0, mode=1))
-        self.assertEqual(self.facets(scene, says=["Skinned", "Morph targets", "Points and lines"])[0][1:], tuple(CORNERS))
+        self.assertEqual(self.facets(scene, says=["Skinned", "Morph targets", "Points and lines", "only scenes[0]"])[0][1:], tuple(CORNERS))
+
+    def test_instances_with_only_attributes_of_their_own(self):
+        scene = one_triangle()
+        scene.json["nodes"][0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": {"_ID": scene.accessor("H", range(5))}}}
+        self.assertEqual(len(self.facets(scene)), 5)
+
+    def test_data_uris_of_every_length(self):
+        for extra in (b"", b"x", b"xy"):
+            scene = one_triangle()
+            data = scene.data + extra
+            scene.json["buffers"] = [{"byteLength": len(data), "uri": "data:;base64," + base64.b64encode(data).decode()}]
+            self.assertEqual(self.facets(scene)[0][1:], tuple(CORNERS))
+
+    def test_stl_on_standard_output_is_alone_there(self):
+        result = subprocess.run([CLMARSHAL, "capture", self.write("in.glb", one_triangle().glb()), "-o", "/dev/stdout"], capture_output=True, check=True)
+        self.assertEqual(len(result.stdout), 84 + 50)
+        self.assertIn(b"triangles  1", result.stderr)
 
     def test_order_holds_across_batches(self):
         scene = Scene()
@@ -122,7 +142,7 @@ class BadInput(Case):
         for path, value, *says in [
             ("accessors/0/count", 4, "accessors[0] ends at byte 48", "bufferViews[0]"),
             ("accessors/0/count", 2, "meshes[0].primitives[0]", "index out of range"),
-            ("accessors/0/byteOffset", -4, "accessors[0].byteOffset must be a whole number"),
+            ("accessors/0/byteOffset", -4, 'accessors[0]: "byteOffset" must be a whole number'),
             ("accessors/0/bufferView", 9, "accessors[0] refers to bufferViews[9]"),
             ("accessors/0/type", "VEC2", "POSITION must be a VEC3"),
             ("accessors/1/componentType", 5122, "accessors[1].componentType"),
@@ -132,10 +152,19 @@ class BadInput(Case):
             ("meshes/0/primitives/0/indices", 7, "indices refers to accessors[7]"),
             ("meshes/0/primitives/0/material", 0, "refers to materials[0]"),
             ("meshes/0/primitives/0/mode", 0, "no triangles", "Points and lines"),
-            ("nodes/0/mesh", "0", "nodes[0].mesh must be a whole number"),
+            ("nodes/0/mesh", "0", 'nodes[0]: "mesh" must be a whole number'),
             ("nodes/0/children", [0], "nodes[0] refers to nodes[0]", "cycle"),
             ("nodes/0/scale", [1, 1], "nodes[0].scale has 2 numbers"),
             ("nodes/0/scale", [1e39, 1, 1], "infinite or NaN"),
+            ("nodes/0/skin", 7, "nodes[0] refers to skins[7]"),
+            ("nodes/0/matrix", [1, 0, 0, 5, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1], "nodes[0].matrix is not affine"),
+            ("nodes", [{"mesh": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1], "scale": [2, 2, 2]}], "nodes[0]", "disagrees"),
+            ("meshes/0/primitives/0/attributes/NORMAL", 9, "attributes refers to accessors[9]"),
+            ("accessors/0/type", "vec3", 'accessors[0].type is "vec3"'),
+            ("accessors/0/componentType", 5, "accessors[0].componentType is 5"),
+            ("buffers", [{"byteLength": 42, "uri": "data:;base64,AAAA"}], "buffers[0] is truncated", "3 bytes"),
+            ("buffers", [{"byteLength": 3, "uri": "data:;base64,A*AA"}], "buffers[0].uri", "not base64"),
+            ("extensionsRequired", ["ACME_texture_mesh"], "ACME_texture_mesh"),
             ("scene", 3, "scenes[3]"),
             ("extensionsRequired", ["KHR_draco_mesh_compression"], "KHR_draco_mesh_compression"),
             ("buffers", [{"byteLength": 42, "uri": "absent.bin"}], "buffers[0].uri", "No such file"),
@@ -156,10 +185,14 @@ class BadInput(Case):
 
     def test_a_small_file_that_instances_too_much(self):
         scene = one_triangle()
-        mesh = scene.mesh(scene.add("accessors", {"componentType": 5126, "count": 3_000_000_000, "type": "VEC3"}))
-        for _ in range(5):
-            scene.node(mesh=mesh)
-        self.refused(scene.glb(), "nodes[5]", "more than 4294967295 triangles")
+        zeros = scene.add("accessors", {"componentType": 5126, "count": 3_000_000, "type": "VEC3"})
+        scene.node(mesh=scene.mesh(zeros), extensions={"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": zeros}}})
+        self.refused(scene.glb(), "nodes[1]", "more than 4294967295 triangles")
+        scene.json["nodes"][1]["mesh"] = 0
+        scene.node(**scene.json["nodes"][1])
+        self.refused(scene.glb(), "nodes[2]", "more primitives than the limit")
+        scene.json["accessors"][zeros]["count"] = 3_000_000_000
+        self.refused(scene.glb(), f"accessors[{zeros}]", "pass the limit")
 
 
 unittest.main()

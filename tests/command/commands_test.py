@@ -60,7 +60,9 @@ class Layouts(Case):
         colour = scene.add("accessors", {"bufferView": 0, "byteOffset": 12, "componentType": 5121, "normalized": True, "count": 3, "type": "VEC4"})
         scene.mesh(position)
         scene.json["meshes"][0]["primitives"][0]["attributes"]["<script>\x1b"] = colour
+        scene.json["meshes"][0]["primitives"][0]["attributes"]["_BASIS"] = scene.accessor("B", [0] * 36, count=3, type="MAT3")
         shown = self.call(CLMARSHAL, "explain", self.write("m.glb", scene.glb()), "--svg", "m.svg")
+        self.assertRegex(shown, r"(?s)12 bytes.*_BASIS +uscaled8x3\[3\]")
         self.assertRegex(shown, r"_script__ +unorm8x4 +12")
         self.assertFalse([node for node in ElementTree.parse(self.folder / "m.svg").iter() if "script" in node.tag])
 

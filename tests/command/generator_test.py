@@ -31,6 +31,10 @@ class Generator(Case):
         self.generate("mesh::Vertex", "-o", "v.cl", status=1, says=["absent-compiler"], env={"CXX": "absent-compiler"})
         self.assertEqual((self.folder / "v.cl").read_text(), expected)
 
+    def test_no_header_is_overwritten(self):
+        self.generate("mesh::Vertex", "-o", "more headers/real.hpp", status=1, says=["would be lost"])
+        self.assertEqual((self.folder / "more headers/real.hpp").read_text(), "using real = float;")
+
     def test_other_languages(self):
         self.assertEqual([field["offset"] for field in json.loads(self.generate("mesh::Vertex", "--lang", "json"))["fields"]], [0, 12, 24])
         self.assertIn("binding = 2) readonly buffer vertices_block", self.generate("mesh::Vertex", "--lang", "glsl", "--buffer", "vertices", "--binding", "2", "--read-only"))

@@ -200,7 +200,7 @@ inline VertexArray read_vertex_array(GLuint array, const std::vector<std::string
         const auto [buffer, stride, divisor, at] = key;
         const VertexStream* last = result.streams.empty() ? nullptr : &result.streams.back();
         if (last == nullptr || last->buffer != buffer || last->divisor != divisor ||
-            !interleaves(last->layout, stride, at - last->byte_offset, field.format)) {
+            !interleaves(last->layout, stride, at - last->byte_offset, field.extent())) {
             result.streams.push_back(
                 {{result.streams.empty() ? "Vertex" : text("Vertex$0", result.streams.size()), stride},
                  buffer,

@@ -30,9 +30,8 @@ inline std::size_t tight_stride(const Field& field) {
 }
 
 /// Whether an attribute that lies `offset` bytes after the start of `layout`'s records belongs in them.
-inline bool interleaves(const Layout& layout, std::size_t stride, std::size_t offset, Format format) {
-    return layout.stride == stride && offset >= layout.extent() && offset < stride &&
-           format->size <= stride - offset;
+inline bool interleaves(const Layout& layout, std::size_t stride, std::size_t offset, std::size_t size) {
+    return layout.stride == stride && offset >= layout.extent() && offset < stride && size <= stride - offset;
 }
 
 }  // namespace detail

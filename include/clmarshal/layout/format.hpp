@@ -171,6 +171,26 @@ inline const std::vector<FormatInfo>& format_table() {
     return table;
 }
 
+/// A type's name from C, OpenCL or GLSL, such as `uchar4`, in our pattern. By spelling alone, `int32` would
+/// be taken for `uint32`.
+inline std::string respell_format(std::string_view name) {
+    constexpr std::pair<std::string_view, std::string_view> twins[]{
+        {"float", "float32"}, {"vec", "float32"}, {"double", "float64"}, {"dvec", "float64"},
+        {"half", "float16"},  {"int", "sint32"},  {"ivec", "sint32"},    {"uint", "uint32"},
+        {"uvec", "uint32"},   {"char", "sint8"},  {"uchar", "uint8"},    {"short", "sint16"},
+        {"ushort", "uint16"}, {"long", "sint64"}, {"ulong", "uint64"},   {"bool", "bool8"}};
+    for (const auto& [theirs, ours] : twins) {
+        if (!name.starts_with(theirs)) continue;
+        const std::string_view width = name.substr(theirs.size());
+        if (width.empty()) return std::string(ours);
+        if (width == "2" || width == "3" || width == "4") return text("$0x$1", ours, width);
+    }
+    if (name.ends_with("_t")) name.remove_suffix(2);
+    if (name.starts_with("int")) return text("s$0", name);
+    if (name.size() < 2 || name[1] < '1' || name[1] > '9') return std::string(name);
+    return text("$0$1", name[0] == 'f' ? "float" : name[0] == 'u' ? "uint" : "sint", name.substr(1));
+}
+
 }  // namespace detail
 
 /// A row of the format table, or none. Converts from a name such as "float32x3".
@@ -187,7 +207,8 @@ public:
         if (row_ != nullptr) return;
         std::vector<std::string> names;
         for (const FormatInfo& row : detail::format_table()) names.push_back(row.name);
-        detail::fail("unknown format $0.$1", detail::quote(name), detail::suggestion(name, names));
+        detail::fail("unknown format $0.$1", detail::quote(name),
+                     detail::suggestion(detail::respell_format(name), names));
     }
 
     explicit operator bool() const { return row_ != nullptr; }

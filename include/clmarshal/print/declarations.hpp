@@ -43,10 +43,8 @@ inline void check_struct_names(const Layout& layout, std::map<std::string, std::
     const std::string shape = signature(layout, false);
     const auto [known, added] = seen.insert({layout.name, shape});
     if (known->second != shape) {
-        fail(
-            "Two different types are both named $0. Give one another device name with CLMARSHAL_NAME, or "
-            "change Layout::name.",
-            layout.name);
+        fail("Two different types are both named $0. Rename one; for a C++ type, CLMARSHAL_NAME does that.",
+             layout.name);
     }
     for (const Field& field : layout.fields) {
         if (added && field.record) check_struct_names(*field.record, seen);

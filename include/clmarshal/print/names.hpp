@@ -124,8 +124,16 @@ inline Layout with_device_names(Layout layout, Language language) {
     constexpr std::string_view taken =
         "index uniforms in out step length distance normalize dot cross min max mix clamp select sign "
         "shuffle rotate barrier texture";
-    layout.name =
-        NameScope(language).claim_unreserved(is_listed(taken, layout.name) ? layout.name + '_' : layout.name);
+    // GLSL lets a struct hide a built-in function; OpenCL C does not.
+    constexpr std::string_view opencl_functions =
+        "abs acos acosh all any asin asinh atan atan2 atanh bitselect cbrt ceil clz copysign cos cosh ctz "
+        "degrees erf erfc exp exp2 exp10 fabs fdim floor fma fmax fmin fmod fract frexp hadd hypot isfinite "
+        "isinf isnan isnormal ldexp lgamma log log2 log10 logb mad modf nan popcount pow prefetch printf "
+        "radians remainder rint round rsqrt shuffle2 signbit sin sincos sinh smoothstep sqrt tan tanh tgamma "
+        "trunc upsample";
+    const bool clashes = is_listed(taken, layout.name) ||
+                         (language == Language::opencl && is_listed(opencl_functions, layout.name));
+    layout.name = NameScope(language).claim_unreserved(clashes ? layout.name + '_' : layout.name);
     NameScope scope(language);
     std::vector<Field*> reserved;
     for (Field& field : layout.fields) {
