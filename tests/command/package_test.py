@@ -15,7 +15,8 @@ MAIN = """
 int main(int, char** argv) try {
     std::ifstream file(argv[1]);
     const cl::Context context(clmarshal::default_device());
-    const cl::Program program(context, std::string(std::istreambuf_iterator<char>(file), {}), true);
+    const cl::Program program(context, std::string(std::istreambuf_iterator<char>(file), {}));
+    program.build("");
     clmarshal::verify<app::Vertex>(program);
 } catch (const clmarshal::Error& error) {
     std::cerr << error.what();

@@ -76,32 +76,59 @@ public:
 
     std::string print() {
         const std::string& name = layout_.name;
-        // Apart, the types compile in half the time of one long function.
-        out_.open(
-            "static __attribute__((noinline)) void $0_probe(uint cm_route, uint cm_i, global $0_packed* "
-            "cm_g, constant $0_packed* cm_c, "
-            "local $0_packed* cm_l, global uint* cm_lanes, global uint* cm_sizes, uint cm_stride, bool "
-            "cm_first)",
-            name);
+        out_.open("CM_APART void $0_probe($1, global uint* cm_sizes, bool cm_first)", name, parameters());
         out_.open("if (cm_first)");
         out_.line("cm_sizes[0] = sizeof($0_packed);", name);
         out_.line("cm_sizes[1] = (uint)((global uchar*)(cm_g + 1) - (global uchar*)cm_g);");
         out_.line("cm_sizes[2] = __alignof__($0_packed);", name);
         out_.close();
         out_.line("uint cm_lane = 0u;");
-        if (whole_) out_.line("$0 cm_v;", opencl_value_type(layout_));
+        out_.line("$0 cm_v[1];", whole_type());
         if (room_) out_.line("CM_COPY(local, cm_l + cm_i, global, cm_g + cm_i);");
-        if (room_) out_.line("$0_packed cm_p;", name);
         out_.open("if (cm_route < $0)", static_cast<unsigned>(Route::store));
         print_reading();
         out_.line("return;");
         out_.close();
         print_writing();
         out_.close();
-        return hide_macros(macro_like_members(named_), out_.source());
+        return hide_macros(macro_like_members(named_), parts_ + out_.source());
     }
 
 private:
+    /// Compile time grows faster than a function does, so a longer record is tested in parts of this many
+    /// members.
+    static constexpr std::size_t part_members = 12;
+
+    std::string parameters() const {
+        return text(
+            "uint cm_route, uint cm_i, global $0_packed* cm_g, constant $0_packed* cm_c, local $0_packed* "
+            "cm_l, global uint* cm_lanes, uint cm_stride",
+            layout_.name);
+    }
+
+    std::string whole_type() const { return whole_ ? opencl_value_type(layout_) : "uint"; }
+
+    /// Prints statements: in place, or for a long record in a function of their own.
+    void part(const std::function<void()>& print_body) {
+        if (accessors_.size() <= part_members) return print_body();
+        const std::string name = text("cm_probe_$0_$1", layout_.name, part_count_++);
+        Writer caller = std::exchange(out_, {});
+        out_.open("CM_APART uint $0($1, $2* cm_v, uint cm_lane)", name, parameters(), whole_type());
+        print_body();
+        out_.line("return cm_lane;");
+        out_.close();
+        parts_ += std::exchange(out_, std::move(caller)).source();
+        out_.line("cm_lane = $0(cm_route, cm_i, cm_g, cm_c, cm_l, cm_lanes, cm_stride, cm_v, cm_lane);",
+                  name);
+    }
+
+    /// A part that runs only if `condition` holds. `pattern` takes the type's name.
+    void whole_record(const std::string& condition, std::string_view pattern) {
+        out_.open("if ($0)", condition);
+        part([&] { out_.line(pattern, layout_.name); });
+        out_.close();
+    }
+
     static std::string on(Route route) { return text("cm_route == $0", static_cast<unsigned>(route)); }
 
     template <class... Arguments>
@@ -111,14 +138,15 @@ private:
 
     void print_reading() {
         const std::string& name = layout_.name;
-        if (whole_) out_.line("cm_v = $0_load(cm_g, cm_i);", name);
+        if (whole_) part([&] { out_.line("cm_v[0] = $0_load(cm_g, cm_i);", name); });
         if (whole_ && room_) {
-            when(on(Route::load_constant), "cm_v = $0_load_constant(cm_c, cm_i);", name);
-            when(on(Route::load_local), "cm_v = $0_load_local(cm_l, cm_i);", name);
-            when(on(Route::load_private), "CM_COPY(private, &cm_p, global, cm_g + cm_i);");
-            when(on(Route::load_private), "cm_v = $0_load_private(&cm_p, 0);", name);
+            whole_record(on(Route::load_constant), "cm_v[0] = $0_load_constant(cm_c, cm_i);");
+            whole_record(on(Route::load_local), "cm_v[0] = $0_load_local(cm_l, cm_i);");
+            whole_record(on(Route::load_private),
+                         "$0_packed cm_p; CM_COPY(private, &cm_p, global, cm_g + cm_i); cm_v[0] = "
+                         "$0_load_private(&cm_p, 0);");
         }
-        visit_structs(Route::get_struct, "cm_v$2 = $0_get$1(cm_g, cm_i$3);");
+        visit_structs(Route::get_struct, "cm_v[0]$2 = $0_get$1(cm_g, cm_i$3);");
         visit_leaves([&](const Accessor& a, const Visited& at) {
             const bool counter = a.member.field().is_counter();
             const auto call = [&](const std::string& stem, const char* records) {
@@ -127,7 +155,7 @@ private:
             };
             out_.line("$0 cm_x = $1;", at.type,
                       counter  ? call(a.stem, "cm_g")
-                      : whole_ ? "cm_v" + at.member
+                      : whole_ ? "cm_v[0]" + at.member
                                : "0");
             if (!layout_.bare) {
                 if (!counter) when(on(Route::get), "cm_x = $0;", call(a.stem, "cm_g"));
@@ -143,45 +171,47 @@ private:
         const std::string& name = layout_.name;
         // Outermost fields are in no nested struct, so that route sets them one by one.
         const std::string on_outer_set = text("$0 || $1", on(Route::set), on(Route::set_struct));
-        out_.line("const bool cm_in_local = $0 || $1;", on(Route::store_local), on(Route::set_local));
+        const std::string in_local = text("$0 || $1", on(Route::store_local), on(Route::set_local));
         visit_leaves([&](const Accessor& a, const Visited& at) {
             out_.line("$0 cm_x;", at.type);
             print_lanes(out_, dialect_, a.member.field(), "cm_lanes", false);
             if (a.member.field().is_counter()) {
-                when("!cm_in_local", "$0_add$1(cm_g, cm_i$2, cm_x);", name, a.stem, at.arguments);
-                if (room_)
-                    when("cm_in_local", "$0_add$1(cm_l, cm_i$2, cm_x);", name, a.local_stem, at.arguments);
+                when(text("!($0)", in_local), "$0_add$1(cm_g, cm_i$2, cm_x);", name, a.stem, at.arguments);
+                if (room_) when(in_local, "$0_add$1(cm_l, cm_i$2, cm_x);", name, a.local_stem, at.arguments);
                 return;
             }
-            if (whole_) out_.line("cm_v$0 = cm_x;", at.member);
+            if (whole_) out_.line("cm_v[0]$0 = cm_x;", at.member);
             if (layout_.bare) return;
             when(a.member.chain.size() == 1 ? on_outer_set : on(Route::set), "$0_set$1(cm_g, cm_i$2, cm_x);",
                  name, a.stem, at.arguments);
             if (room_)
                 when(on(Route::set_local), "$0_set$1(cm_l, cm_i$2, cm_x);", name, a.local_stem, at.arguments);
         });
-        visit_structs(Route::set_struct, "$0_set$1(cm_g, cm_i$3, cm_v$2);");
+        visit_structs(Route::set_struct, "$0_set$1(cm_g, cm_i$3, cm_v[0]$2);");
         // A bare layout has no setters, so its stores take their routes too.
         if (whole_)
-            when(on(Route::store) + (layout_.bare ? " || " + on_outer_set : ""),
-                 "$0_store(cm_g, cm_i, cm_v);", name);
+            whole_record(on(Route::store) + (layout_.bare ? " || " + on_outer_set : ""),
+                         "$0_store(cm_g, cm_i, cm_v[0]);");
         if (whole_ && room_) {
-            when(layout_.bare ? "cm_in_local" : on(Route::store_local), "$0_store_local(cm_l, cm_i, cm_v);",
-                 name);
-            out_.open("if ($0)", on(Route::store_private));
-            out_.line("CM_COPY(private, &cm_p, global, cm_g + cm_i);");
-            out_.line("$0_store_private(&cm_p, 0, cm_v);", name);
-            out_.line("CM_COPY(global, cm_g + cm_i, private, &cm_p);");
-            out_.close();
+            whole_record(layout_.bare ? in_local : on(Route::store_local),
+                         "$0_store_local(cm_l, cm_i, cm_v[0]);");
+            whole_record(
+                on(Route::store_private),
+                "$0_packed cm_p; CM_COPY(private, &cm_p, global, cm_g + cm_i); $0_store_private(&cm_p, 0, "
+                "cm_v[0]); CM_COPY(global, cm_g + cm_i, private, &cm_p);");
         }
-        if (room_) when("cm_in_local", "CM_COPY(global, cm_g + cm_i, local, cm_l + cm_i);");
+        if (room_) when(in_local, "CM_COPY(global, cm_g + cm_i, local, cm_l + cm_i);");
     }
 
     void visit_leaves(const std::function<void(const Accessor&, const Visited&)>& print_body) {
-        for (const Accessor& accessor : accessors_) {
-            if (!accessor.member.format()) continue;
-            visit_elements(out_, dialect_, named_, accessor.member,
-                           [&](const Visited& at) { print_body(accessor, at); });
+        for (std::size_t first = 0; first < accessors_.size(); first += part_members) {
+            part([&] {
+                for (std::size_t k = first; k < std::min(first + part_members, accessors_.size()); ++k) {
+                    if (!accessors_[k].member.format()) continue;
+                    visit_elements(out_, dialect_, named_, accessors_[k].member,
+                                   [&](const Visited& at) { print_body(accessors_[k], at); });
+                }
+            });
         }
     }
 
@@ -192,8 +222,10 @@ private:
             if (!whole_ || !room_ || !field.record || accessor.member.chain.size() > 1 ||
                 !holds_values(field))
                 continue;
-            visit_elements(out_, dialect_, named_, accessor.member, [&](const Visited& at) {
-                when(on(route), pattern, layout_.name, accessor.stem, at.member, at.arguments);
+            part([&] {
+                visit_elements(out_, dialect_, named_, accessor.member, [&](const Visited& at) {
+                    when(on(route), pattern, layout_.name, accessor.stem, at.member, at.arguments);
+                });
             });
         }
     }
@@ -205,6 +237,8 @@ private:
     bool room_;
     Dialect dialect_{Language::opencl};
     Writer out_;
+    std::string parts_;
+    std::size_t part_count_ = 0;
 };
 
 /// cm_probe. `records` has one run of `count` records for each route, and `lanes` likewise.
@@ -216,11 +250,13 @@ inline std::string opencl_probe_source(const std::vector<Layout>& layouts, Cover
         cases += text(
             "    if (cm_type == $0) $1_probe(cm_route, cm_i, (global $1_packed*)cm_run, (constant "
             "$1_packed*)cm_fixed, "
-            "(local $1_packed*)cm_scratch, cm_own_lanes, cm_sizes, cm_run_bytes / cm_count, get_global_id(0) "
+            "(local $1_packed*)cm_scratch, cm_own_lanes, cm_run_bytes / cm_count, cm_sizes, get_global_id(0) "
             "== 0);\n",
             t, layouts[t].name);
     }
-    return text(R"cl(// The length is not a constant, so that compilers spend no time unrolling the copy.
+    return text(R"cl(// Apart, functions compile in half the time of one long one, or less.
+#define CM_APART static __attribute__((noinline))
+// The length is not a constant, so that compilers spend no time unrolling the copy.
 #define CM_COPY(to_space, to, from_space, from) \
     _Pragma("clang loop unroll(disable) vectorize(disable)") \
     for (uint cm_b = 0; cm_b < cm_stride; ++cm_b) ((to_space volatile uchar*)(to))[cm_b] = ((from_space uchar*)(from))[cm_b]
