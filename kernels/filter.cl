@@ -49,11 +49,8 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_filter(
     const uint cm_present = (uint)CM_MIN(cm_in_bytes - cm_first * CM_STRIDE, CM_GROUP * CM_BUNDLE * CM_STRIDE);
     const uint cm_records = (uint)CM_MIN(cm_count - cm_first, CM_GROUP * CM_BUNDLE);
     cm_tile_fill(cm_tile, cm_in + cm_first * CM_STRIDE, cm_present, CM_SKEW, cm_lane, CM_GROUP);
-    if (cm_lane == 0) {
-        cm_run_kept = 0;
-        // A short last record, and the word that it ends in, are filled up with zeros.
-        for (uint cm_b = cm_present; cm_b < 4 * CM_WORDS(cm_records * CM_STRIDE); ++cm_b) CM_TILE_BYTE(cm_tile, cm_b, CM_SKEW) = 0;
-    }
+    cm_tile_pad(cm_tile, cm_present, cm_records * CM_STRIDE, CM_SKEW, cm_lane, CM_GROUP);
+    if (cm_lane == 0) cm_run_kept = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     cm_u32 cm_words[CM_BUNDLE][(CM_WORDS(CM_STRIDE) + 3) / 4 * 4] __attribute__((aligned(16)));

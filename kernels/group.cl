@@ -58,6 +58,7 @@ CM_INLINE uint3 cm_reserve_group(global cm_counter* cm_state, bool cm_keep, loca
         for (uint cm_from = 0; cm_from < cm_total; cm_from += CAPACITY) { \
             const uint cm_now = CM_MIN(cm_total - cm_from, CAPACITY); \
             cm_tile_fill(cm_staged, (global const uchar*)(cm_records + (cm_i - cm_lane + cm_from)), (cm_now - 1) * STRIDE + EXTENT, SKEW, cm_lane, cm_group_lanes()); \
+            if (EXTENT < STRIDE || STRIDE % 4 != 0) cm_tile_pad(cm_staged, (cm_now - 1) * STRIDE + EXTENT, cm_now * STRIDE, SKEW, cm_lane, cm_group_lanes()); \
             barrier(CLK_LOCAL_MEM_FENCE); \
             if (cm_lane - cm_from < cm_now) CM_TILE_TAKE(cm_words, cm_staged, cm_lane - cm_from, STRIDE, SKEW); \
             barrier(CLK_LOCAL_MEM_FENCE); \

@@ -51,6 +51,12 @@ CM_INLINE void cm_tile_fill(local cm_u32* cm_tile, global const uchar* cm_from, 
     }
 }
 
+// Zeros the tile from byte `from` to the end of the word that byte `to` - 1 lies in. A short last record is taken
+// in whole words, and memory checkers would report the bytes that no fill has reached.
+CM_INLINE void cm_tile_pad(local cm_u32* cm_tile, uint cm_from, uint cm_to, uint cm_skew, uint cm_lane, uint cm_lanes) {
+    for (uint cm_byte = cm_from + cm_lane; cm_byte < 4 * CM_WORDS(cm_to); cm_byte += cm_lanes) CM_TILE_BYTE(cm_tile, cm_byte, cm_skew) = 0;
+}
+
 // Writes those bytes of an aligned word whose bits are set in `owned`.
 CM_INLINE void cm_write_owned(global uchar* cm_to, uint cm_word, uint cm_owned) {
     if (cm_owned == 15) {

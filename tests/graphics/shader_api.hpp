@@ -38,8 +38,13 @@ inline void run_shader(Api api, const std::string& shader, const std::vector<Byt
 }
 
 inline cm::Report run_probe(Api api, const cm::GlslProbe& probe, const std::string& shader) {
+    constexpr std::size_t guard = 64;
     Bytes records = probe.records();
+    records.insert(records.end(), guard, dirt);
     Bytes lanes = probe.lanes();
     run_shader(api, shader, {&records, &lanes}, probe.groups());
+    EXPECT_EQ(Bytes(records.end() - guard, records.end()), Bytes(guard, dirt))
+        << "a store went past the last record";
+    records.resize(records.size() - guard);
     return probe.judge(records, lanes, api == Api::gl ? "GL" : "Vulkan");
 }

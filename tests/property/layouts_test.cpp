@@ -68,7 +68,8 @@ TEST_F(Promises, BulkKernels) {
 TEST(Random, Gl) {
     support::start_gl();
     for_seeds(30, {}, [](const cm::Layout& layout, std::uint64_t /*seed*/) {
-        EXPECT_PASSED(cm::gl::self_test(layout));
+        const cm::GlslProbe probe(layout);
+        EXPECT_PASSED(run_probe(Api::gl, probe, probe.shader()));
     });
 }
 

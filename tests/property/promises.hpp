@@ -62,57 +62,95 @@ inline void expect_host_agrees_with_reference(const cm::Layout& layout) {
     EXPECT_PASSED(report);
 }
 
+/// Puts into `expected`, from byte `base`, `count` records that were decoded and encoded again. Record i
+/// comes from number `first + i % period` of `source`. `got` settles only what the format leaves open.
+inline void expect_stored(const cm::Layout& layout, const Bytes& source, std::size_t first,
+                          std::size_t period, std::size_t count, std::size_t base, const Bytes& got,
+                          Bytes& expected) {
+    walk_values(layout, 0, [&](cm::Format format, std::size_t offset) {
+        if (cm::detail::is_counter(format)) return;
+        const reference::Codec codec(format->name);
+        for (std::size_t k = 0; k < period; ++k) {
+            const reference::Value value = codec.decode(&source[(first + k) * layout.stride + offset]);
+            const Bytes again = codec.encode(value);
+            for (std::size_t i = k; i < count; i += period) {
+                const std::size_t at = base + i * layout.stride + offset;
+                // A decoded octahedral vector may differ in its last bits, and so land on the twin of an edge
+                // code.
+                const bool same_direction = format->encoding == cm::Encoding::octahedral &&
+                                            codec.same_value(codec.decode(&got[at]), value);
+                std::copy_n(same_direction ? &got[at] : again.data(), format->size, &expected[at]);
+            }
+        }
+    });
+}
+
 class Promises : public OnDevice {
 protected:
-    /// Transforms and filters records that start at any aligned byte and end at their last field, between
-    /// guards.
+    /// Filters, transforms or appends records that start at any aligned byte and end at their last field,
+    /// between guards.
     void expect_bulk_kernels_keep_them(const cm::Layout& layout, std::uint64_t seed) {
         if (!cm::detail::holds_values(layout)) return;
         const cm::detail::Probe probe(layout);
-        const std::size_t count = 1 + (simulated() ? 9000 : 40000) / layout.stride + seed % 7;
+        const std::size_t count = 2 + (simulated() ? 9000 : 40000) / layout.stride + seed % 7;
         const std::size_t base = seed % 5 * layout.alignment;
         Bytes input(base + layout.bytes_for(count), dirt);
         for (std::size_t at = base; at < input.size(); ++at)
             input[at] = probe.readable()[(at - base) % probe.readable().size()];
         const cm::DynamicStream in = cm::DynamicStream::over(buffer_of(input), layout, base);
-        const Bytes guards = random_bytes(input.size() + layout.stride + 16, seed);
-        const cl::Buffer target = buffer_of(guards);
-        Bytes expected = guards;
+        Bytes expected = random_bytes(input.size() + layout.stride + 16, seed);
+        const cl::Buffer target = buffer_of(expected);
+        const auto out = [&](std::size_t room) {
+            return cm::DynamicStream::over(target, layout, base, room);
+        };
 
-        if (seed % 3 != 0) {
-            cm::DynamicTransform(context, layout, layout, "out = in;")(
-                queue, in, cm::DynamicStream::over(target, layout, base, count));
-            std::vector<std::pair<cm::Format, std::size_t>> values;
-            walk_values(layout, 0,
-                        [&](cm::Format format, std::size_t at) { values.emplace_back(format, at); });
-            const Bytes got = contents(target);
-            for (const auto& [format, offset] : values) {
-                if (cm::detail::is_counter(format)) continue;
-                const reference::Codec codec(format->name);
-                std::vector<Bytes> again;
-                for (std::size_t i = 0; i < count; ++i) {
-                    const std::size_t at = base + i * layout.stride + offset;
-                    if (i < probe.records()) again.push_back(codec.encode(codec.decode(&input[at])));
-                    // A decoded octahedral vector may differ in its last bits, and so land on the twin of an
-                    // edge code.
-                    const bool same_direction =
-                        format->encoding == cm::Encoding::octahedral &&
-                        codec.same_value(codec.decode(&got[at]), codec.decode(&input[at]));
-                    std::copy_n(same_direction ? &got[at] : again[i % probe.records()].data(), format->size,
-                                &expected[at]);
-                }
-            }
-        } else {
-            const std::size_t room = count / 4;
+        if (seed % 3 == 0) {
             const cm::DynamicFilter keep(context, layout, "index % 3 == 1", cm::Order::kept);
-            EXPECT_EQ(keep(queue, in, cm::DynamicStream::over(target, layout, base, room)), (count + 1) / 3);
-            for (std::size_t k = 0; k < room; ++k)
+            EXPECT_EQ(keep(queue, in, out(count / 4)), (count + 1) / 3);
+            for (std::size_t k = 0; k < count / 4; ++k)
                 std::copy_n(&input[base + (3 * k + 1) * layout.stride], layout.stride,
                             &expected[base + k * layout.stride]);
+        } else if (seed % 3 == 1) {
+            cm::DynamicTransform(context, layout, layout, "out = in;")(queue, in, out(count));
+            expect_stored(layout, probe.readable(), 0, probe.records(), count, base, contents(target),
+                          expected);
+        } else {
+            // Appends keep no order, so only copies of one record are offered.
+            const std::size_t offered = cm::detail::divide_up(count - 1, probe.records());
+            const std::size_t room = offered - offered / 2;
+            EXPECT_EQ(append_copies(in, out(room), probe.records(), seed % 2 == 0),
+                      (cm::AppendCount{room, offered - room, 0}));
+            expect_stored(layout, probe.readable(), 1, 1, room, base, contents(target), expected);
         }
         const Bytes got = contents(target);
         const auto at = static_cast<std::size_t>(
             std::mismatch(got.begin(), got.end(), expected.begin()).first - got.begin());
         EXPECT_EQ(at, got.size()) << "byte " << (at - base) % layout.stride << " of a record differs";
+    }
+
+private:
+    /// Appends record 1 of each `period`, from a kernel such as a user would write.
+    cm::AppendCount append_copies(const cm::DynamicStream& in, const cm::DynamicStream& out,
+                                  std::size_t period, bool as_group) {
+        const cm::Layout& layout = in.layout();
+        const std::string append = text(as_group ? "$0_append_group(out, counter, keep, v, &tile)"
+                                                 : "if (keep) $0_append(out, counter, v)",
+                                        layout.name);
+        const cl::Program program =
+            cm::build(context, layout,
+                      text(R"(
+            kernel void k(global const $0_packed* in, ulong from, ulong count, global $0_packed* out, ulong to, global cm_counter* counter) {
+                local $0_tile tile;
+                const size_t i = get_global_id(0);
+                const $1 v = $0_load_group($0_at(in, from), i, count, &tile);
+                const bool keep = i < count && i % $2 == 1;
+                out = $0_at(out, to);
+                $3;
+            })",
+                           layout.name, cm::detail::opencl_value_type(layout), period, append));
+        const cm::Counter counter(queue, out);
+        launch(program, "k", in.size(), 32, cm::with_offset(in), cl_ulong{in.size()}, cm::with_offset(out),
+               counter);
+        return counter.read(queue);
     }
 };

@@ -37,8 +37,7 @@ inline void require_holdable(const Layout& layout) {
     if (!fits_in_private_memory(layout)) {
         fail(
             "$0 takes about $1 bytes when decoded, more than the 128 KiB that a work-item can hold. Use its "
-            "getters and "
-            "setters in a kernel of your own.",
+            "getters and setters in a kernel of your own.",
             layout.name, decoded_size(layout));
     }
 }

@@ -143,8 +143,7 @@ private:
                     if (!overlap(out, *other) || in_step(out, *other)) continue;
                     fail(
                         "The $0 output overlaps the $1 stream, so records would be overwritten before they "
-                        "are read. Work in "
-                        "place, at the same offset and stride, or use another buffer.",
+                        "are read. Work in place, at the same offset and stride, or use another buffer.",
                         out.layout().name, other->layout().name);
                 }
             }

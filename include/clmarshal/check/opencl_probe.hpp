@@ -83,7 +83,7 @@ public:
         out_.line("cm_sizes[2] = __alignof__($0_packed);", name);
         out_.close();
         out_.line("uint cm_lane = 0u;");
-        out_.line("$0 cm_v[1];", whole_type());
+        out_.line("$0 cm_v;", whole_type());
         if (room_) out_.line("CM_COPY(local, cm_l + cm_i, global, cm_g + cm_i);");
         out_.open("if (cm_route < $0)", static_cast<unsigned>(Route::store));
         print_reading();
@@ -91,7 +91,8 @@ public:
         out_.close();
         print_writing();
         out_.close();
-        return hide_macros(macro_like_members(named_), parts_ + out_.source());
+        return hide_macros(macro_like_members(named_),
+                           text("#define cm_v (*cm_whole)\n$0#undef cm_v\n$1", parts_, out_.source()));
     }
 
 private:
@@ -113,12 +114,12 @@ private:
         if (accessors_.size() <= part_members) return print_body();
         const std::string name = text("cm_probe_$0_$1", layout_.name, part_count_++);
         Writer caller = std::exchange(out_, {});
-        out_.open("CM_APART uint $0($1, $2* cm_v, uint cm_lane)", name, parameters(), whole_type());
+        out_.open("CM_APART uint $0($1, $2* cm_whole, uint cm_lane)", name, parameters(), whole_type());
         print_body();
         out_.line("return cm_lane;");
         out_.close();
         parts_ += std::exchange(out_, std::move(caller)).source();
-        out_.line("cm_lane = $0(cm_route, cm_i, cm_g, cm_c, cm_l, cm_lanes, cm_stride, cm_v, cm_lane);",
+        out_.line("cm_lane = $0(cm_route, cm_i, cm_g, cm_c, cm_l, cm_lanes, cm_stride, &cm_v, cm_lane);",
                   name);
     }
 
@@ -138,15 +139,15 @@ private:
 
     void print_reading() {
         const std::string& name = layout_.name;
-        if (whole_) part([&] { out_.line("cm_v[0] = $0_load(cm_g, cm_i);", name); });
+        if (whole_) part([&] { out_.line("cm_v = $0_load(cm_g, cm_i);", name); });
         if (whole_ && room_) {
-            whole_record(on(Route::load_constant), "cm_v[0] = $0_load_constant(cm_c, cm_i);");
-            whole_record(on(Route::load_local), "cm_v[0] = $0_load_local(cm_l, cm_i);");
+            whole_record(on(Route::load_constant), "cm_v = $0_load_constant(cm_c, cm_i);");
+            whole_record(on(Route::load_local), "cm_v = $0_load_local(cm_l, cm_i);");
             whole_record(on(Route::load_private),
-                         "$0_packed cm_p; CM_COPY(private, &cm_p, global, cm_g + cm_i); cm_v[0] = "
+                         "$0_packed cm_p; CM_COPY(private, &cm_p, global, cm_g + cm_i); cm_v = "
                          "$0_load_private(&cm_p, 0);");
         }
-        visit_structs(Route::get_struct, "cm_v[0]$2 = $0_get$1(cm_g, cm_i$3);");
+        visit_structs(Route::get_struct, "cm_v$2 = $0_get$1(cm_g, cm_i$3);");
         visit_leaves([&](const Accessor& a, const Visited& at) {
             const bool counter = a.member.field().is_counter();
             const auto call = [&](const std::string& stem, const char* records) {
@@ -155,7 +156,7 @@ private:
             };
             out_.line("$0 cm_x = $1;", at.type,
                       counter  ? call(a.stem, "cm_g")
-                      : whole_ ? "cm_v[0]" + at.member
+                      : whole_ ? "cm_v" + at.member
                                : "0");
             if (!layout_.bare) {
                 if (!counter) when(on(Route::get), "cm_x = $0;", call(a.stem, "cm_g"));
@@ -180,25 +181,24 @@ private:
                 if (room_) when(in_local, "$0_add$1(cm_l, cm_i$2, cm_x);", name, a.local_stem, at.arguments);
                 return;
             }
-            if (whole_) out_.line("cm_v[0]$0 = cm_x;", at.member);
+            if (whole_) out_.line("cm_v$0 = cm_x;", at.member);
             if (layout_.bare) return;
             when(a.member.chain.size() == 1 ? on_outer_set : on(Route::set), "$0_set$1(cm_g, cm_i$2, cm_x);",
                  name, a.stem, at.arguments);
             if (room_)
                 when(on(Route::set_local), "$0_set$1(cm_l, cm_i$2, cm_x);", name, a.local_stem, at.arguments);
         });
-        visit_structs(Route::set_struct, "$0_set$1(cm_g, cm_i$3, cm_v[0]$2);");
+        visit_structs(Route::set_struct, "$0_set$1(cm_g, cm_i$3, cm_v$2);");
         // A bare layout has no setters, so its stores take their routes too.
         if (whole_)
             whole_record(on(Route::store) + (layout_.bare ? " || " + on_outer_set : ""),
-                         "$0_store(cm_g, cm_i, cm_v[0]);");
+                         "$0_store(cm_g, cm_i, cm_v);");
         if (whole_ && room_) {
             whole_record(layout_.bare ? in_local : on(Route::store_local),
-                         "$0_store_local(cm_l, cm_i, cm_v[0]);");
-            whole_record(
-                on(Route::store_private),
-                "$0_packed cm_p; CM_COPY(private, &cm_p, global, cm_g + cm_i); $0_store_private(&cm_p, 0, "
-                "cm_v[0]); CM_COPY(global, cm_g + cm_i, private, &cm_p);");
+                         "$0_store_local(cm_l, cm_i, cm_v);");
+            whole_record(on(Route::store_private),
+                         "$0_packed cm_p; CM_COPY(private, &cm_p, global, cm_g + cm_i); "
+                         "$0_store_private(&cm_p, 0, cm_v); CM_COPY(global, cm_g + cm_i, private, &cm_p);");
         }
         if (room_) when(in_local, "CM_COPY(global, cm_g + cm_i, local, cm_l + cm_i);");
     }
@@ -249,9 +249,8 @@ inline std::string opencl_probe_source(const std::vector<Layout>& layouts, Cover
         functions += OpenclProbePrinter(layouts[t], coverage).print();
         cases += text(
             "    if (cm_type == $0) $1_probe(cm_route, cm_i, (global $1_packed*)cm_run, (constant "
-            "$1_packed*)cm_fixed, "
-            "(local $1_packed*)cm_scratch, cm_own_lanes, cm_run_bytes / cm_count, cm_sizes, get_global_id(0) "
-            "== 0);\n",
+            "$1_packed*)cm_fixed, (local $1_packed*)cm_scratch, cm_own_lanes, cm_run_bytes / cm_count, "
+            "cm_sizes, get_global_id(0) == 0);\n",
             t, layouts[t].name);
     }
     return text(R"cl(// Apart, functions compile in half the time of one long one, or less.

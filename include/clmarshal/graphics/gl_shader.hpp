@@ -136,8 +136,7 @@ inline void bind_storage(GLuint binding, GLuint buffer, const Layout& layout, st
     if (byte_offset > size || bytes > size - byte_offset) {
         fail(
             "$0: $1 records need $2 bytes from byte $3, since GLSL addresses whole words, but the buffer has "
-            "$4. Allocate "
-            "glsl_buffer_size().",
+            "$4. Allocate glsl_buffer_size().",
             layout.name, count, bytes, byte_offset, size);
     }
     const std::size_t step = gl_integer(GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT);

@@ -125,8 +125,7 @@ inline void check_counters(const Layout& layout, const std::string& path, std::s
         } else if (alignment_after(left, offset) < 4) {
             fail(
                 "$0.$1: a counter at byte $2 of a record aligned to $3 is misaligned. Its offset, the "
-                "strides "
-                "and the alignment must be multiples of 4.",
+                "strides and the alignment must be multiples of 4.",
                 path, field.name, offset, left);
         }
     }

@@ -77,8 +77,7 @@ public:
         if (offset_ != 0) {
             detail::fail(
                 "$0: this stream starts at byte $1 of its buffer, and a plain buffer argument would lose "
-                "that. "
-                "Bind it with clmarshal::with_offset(), and find it in the kernel with $0_at().",
+                "that. Bind it with clmarshal::with_offset(), and find it in the kernel with $0_at().",
                 layout_->name, offset_);
         }
         return buffer_;
@@ -185,8 +184,7 @@ private:
         if (bytes > most) {
             detail::fail(
                 "$0: $1 records take $2 bytes, and $3 allocates at most $4 at once. Transform and Filter "
-                "take "
-                "host spans of any length.",
+                "take host spans of any length.",
                 layout_->name, count, bytes, detail::quote(traits.name), most);
         }
         count_ = count;
@@ -218,8 +216,7 @@ private:
         if (actual < alignment) {
             detail::fail(
                 "$0 is aligned to $1 bytes, but these records, at byte $2 of their buffer, only to $3. Move "
-                "them, or "
-                "use a Layout whose alignment is $3.",
+                "them, or use a Layout whose alignment is $3.",
                 layout_->name, alignment, offset_, actual);
         }
     }

@@ -55,8 +55,7 @@ struct GlslNeeds {
         if (needs.unit < 4 && !(needs.unit == 1 ? has.storage_8bit : has.storage_16bit)) {
             fail(
                 "$0 needs storageBuffer$1BitAccess for native_storage, and the device lacks it. Turn that "
-                "option off: "
-                "the default accessors need no feature.",
+                "option off: the default accessors need no feature.",
                 layout.name, 8 * needs.unit);
         }
         if (needs.float16 && !has.float16)

@@ -430,11 +430,8 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_filter(
     const uint cm_present = (uint)CM_MIN(cm_in_bytes - cm_first * CM_STRIDE, CM_GROUP * CM_BUNDLE * CM_STRIDE);
     const uint cm_records = (uint)CM_MIN(cm_count - cm_first, CM_GROUP * CM_BUNDLE);
     cm_tile_fill(cm_tile, cm_in + cm_first * CM_STRIDE, cm_present, CM_SKEW, cm_lane, CM_GROUP);
-    if (cm_lane == 0) {
-        cm_run_kept = 0;
-        // A short last record, and the word that it ends in, are filled up with zeros.
-        for (uint cm_b = cm_present; cm_b < 4 * CM_WORDS(cm_records * CM_STRIDE); ++cm_b) CM_TILE_BYTE(cm_tile, cm_b, CM_SKEW) = 0;
-    }
+    cm_tile_pad(cm_tile, cm_present, cm_records * CM_STRIDE, CM_SKEW, cm_lane, CM_GROUP);
+    if (cm_lane == 0) cm_run_kept = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     cm_u32 cm_words[CM_BUNDLE][(CM_WORDS(CM_STRIDE) + 3) / 4 * 4] __attribute__((aligned(16)));
@@ -573,6 +570,7 @@ CM_INLINE uint3 cm_reserve_group(global cm_counter* cm_state, bool cm_keep, loca
         for (uint cm_from = 0; cm_from < cm_total; cm_from += CAPACITY) { \
             const uint cm_now = CM_MIN(cm_total - cm_from, CAPACITY); \
             cm_tile_fill(cm_staged, (global const uchar*)(cm_records + (cm_i - cm_lane + cm_from)), (cm_now - 1) * STRIDE + EXTENT, SKEW, cm_lane, cm_group_lanes()); \
+            if (EXTENT < STRIDE || STRIDE % 4 != 0) cm_tile_pad(cm_staged, (cm_now - 1) * STRIDE + EXTENT, cm_now * STRIDE, SKEW, cm_lane, cm_group_lanes()); \
             barrier(CLK_LOCAL_MEM_FENCE); \
             if (cm_lane - cm_from < cm_now) CM_TILE_TAKE(cm_words, cm_staged, cm_lane - cm_from, STRIDE, SKEW); \
             barrier(CLK_LOCAL_MEM_FENCE); \
@@ -707,6 +705,12 @@ CM_INLINE void cm_tile_fill(local cm_u32* cm_tile, global const uchar* cm_from, 
     for (uint cm_byte = cm_done + cm_lane; cm_byte < cm_bytes; cm_byte += cm_lanes) {
         CM_TILE_BYTE(cm_tile, cm_byte, cm_skew) = cm_from[cm_byte];
     }
+}
+
+// Zeros the tile from byte `from` to the end of the word that byte `to` - 1 lies in. A short last record is taken
+// in whole words, and memory checkers would report the bytes that no fill has reached.
+CM_INLINE void cm_tile_pad(local cm_u32* cm_tile, uint cm_from, uint cm_to, uint cm_skew, uint cm_lane, uint cm_lanes) {
+    for (uint cm_byte = cm_from + cm_lane; cm_byte < 4 * CM_WORDS(cm_to); cm_byte += cm_lanes) CM_TILE_BYTE(cm_tile, cm_byte, cm_skew) = 0;
 }
 
 // Writes those bytes of an aligned word whose bits are set in `owned`.

@@ -41,10 +41,10 @@ inline bool reserved_in_opencl(std::string_view name) {
     constexpr std::string_view keywords =
         "auto register signed typeof char uchar ushort ulong global local constant private generic kernel "
         "read_only write_only read_write uniform pipe quad complex imaginary vec_step kernel_exec size_t "
-        "ptrdiff_t intptr_t uintptr_t sampler_t queue_t ndrange_t clk_event_t reserve_id_t event_t "
-        "NAN INFINITY MAXFLOAT HUGE_VAL HUGE_VALF NULL MAX_WORK_DIM CHAR_BIT CHAR_MAX CHAR_MIN SCHAR_MAX "
-        "SCHAR_MIN "
-        "UCHAR_MAX SHRT_MAX SHRT_MIN USHRT_MAX INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX";
+        "ptrdiff_t intptr_t uintptr_t sampler_t queue_t ndrange_t clk_event_t reserve_id_t event_t NAN "
+        "INFINITY MAXFLOAT HUGE_VAL HUGE_VALF NULL MAX_WORK_DIM CHAR_BIT CHAR_MAX CHAR_MIN SCHAR_MAX "
+        "SCHAR_MIN UCHAR_MAX SHRT_MAX SHRT_MIN USHRT_MAX INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN "
+        "ULONG_MAX";
     constexpr std::string_view vector_elements =
         "bool char uchar short ushort int uint long ulong half float double quad";
     return is_listed(c_keywords, name) || is_listed(keywords, name) ||
@@ -59,17 +59,14 @@ inline bool reserved_in_glsl(std::string_view name) {
     constexpr std::string_view keywords =
         "in out inout uniform buffer shared layout flat smooth noperspective centroid patch sample precise "
         "precision invariant coherent readonly writeonly discard subroutine attribute varying common "
-        "partition "
-        "active resource input output filter fixed cast external interface lowp mediump highp superp class "
-        "template this noinline public namespace using packed row_major atomic_uint main length demote "
-        "devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent nonprivate "
-        "nonuniformEXT VULKAN sampler samplerShadow float16_t float32_t float64_t int8_t int16_t int32_t "
-        "int64_t "
-        "uint8_t uint16_t uint32_t uint64_t";
+        "partition active resource input output filter fixed cast external interface lowp mediump highp "
+        "superp class template this noinline public namespace using packed row_major atomic_uint main length "
+        "demote devicecoherent queuefamilycoherent workgroupcoherent subgroupcoherent shadercallcoherent "
+        "nonprivate nonuniformEXT VULKAN sampler samplerShadow float16_t float32_t float64_t int8_t int16_t "
+        "int32_t int64_t uint8_t uint16_t uint32_t uint64_t";
     constexpr std::string_view vectors =
         "vec ivec uvec bvec dvec hvec fvec mat dmat f16vec f16mat f32vec f32mat f64vec f64mat i8vec u8vec "
-        "i16vec "
-        "u16vec i32vec u32vec i64vec u64vec";
+        "i16vec u16vec i32vec u32vec i64vec u64vec";
     for (const std::string_view opaque : {"sampler", "image", "texture"}) {
         const std::size_t at = name.find(opaque);
         if (at != std::string_view::npos && (at == 0 || is_listed("i u f16", name.substr(0, at))) &&

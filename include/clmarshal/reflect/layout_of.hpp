@@ -156,8 +156,8 @@ Layout struct_layout() {
     } else if constexpr (HoldsPointer<T> || !std::is_trivially_destructible_v<T>) {
         static_assert(
             never<T>,
-            "clmarshal: a string, container or smart pointer keeps its data elsewhere on the host. "
-            "Use a fixed-size array, or an offset into a second stream. The struct must need no destructor.");
+            "clmarshal: a string, container or smart pointer keeps its data elsewhere on the host. Use a "
+            "fixed-size array, or an offset into a second stream. The struct must need no destructor.");
     } else if constexpr (Described<T>) {
         namespace describe = boost::describe;
         add_described_members<T>(
@@ -167,11 +167,10 @@ Layout struct_layout() {
                       "clmarshal: a union has no single layout. Name the member to use with "
                       "CLMARSHAL_DESCRIBE(Type, member).");
     } else if constexpr (!std::is_aggregate_v<T> || HasBase<T>) {
-        static_assert(
-            never<T>,
-            "clmarshal: this type has constructors, private members or a base class. List its members with "
-            "CLMARSHAL_DESCRIBE(Type, a, b), or specialise clmarshal::Adapter. For GLM, include "
-            "<clmarshal/glm.hpp>; for a counter, use clmarshal::atomic_u32.");
+        static_assert(never<T>,
+                      "clmarshal: this type has constructors, private members or a base class. List its "
+                      "members with CLMARSHAL_DESCRIBE(Type, a, b), or specialise clmarshal::Adapter. For "
+                      "GLM, include <clmarshal/glm.hpp>; for a counter, use clmarshal::atomic_u32.");
     } else if constexpr (!std::is_standard_layout_v<T> && !std::is_copy_assignable_v<T>) {
         static_assert(never<T>,
                       "clmarshal: a reference member is a host address. Store the value, or an index into a "
@@ -180,8 +179,7 @@ Layout struct_layout() {
         static_assert(
             never<T>,
             "clmarshal: cannot count this struct's members: it has none, more than 100, or one with no "
-            "default "
-            "constructor. Nest some in a struct, or list them with CLMARSHAL_DESCRIBE(Type, a, b).");
+            "default constructor. Nest some in a struct, or list them with CLMARSHAL_DESCRIBE(Type, a, b).");
     } else {
         add_aggregate_members<T>(layout, std::make_index_sequence<member_count<T>()>());
     }
