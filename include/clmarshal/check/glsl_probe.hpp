@@ -106,17 +106,24 @@ private:
         });
         out.close();
 
-        out.open("$0 cm_test_writing(uint cm_i, uint cm_lane, bool cm_whole)", type);
-        out.line("$0 cm_v$1;", type, whole_ ? "" : " = 0u");
-        visit([&](const Field& field, const std::string& stem, const Visited& at) {
-            out.line("$0 cm_x;", at.type);
-            print_lanes(out, dialect, field, "cm_lanes", false);
-            if (field.is_counter()) return out.line("probed_add$0(cm_i$1, cm_x);", stem, at.arguments);
-            if (whole_) out.line("cm_v$0 = cm_x;", at.member);
-            if (!layout_->bare) out.line("if (!cm_whole) probed_set$0(cm_i$1, cm_x);", stem, at.arguments);
-        });
-        out.line("return cm_v;");
-        out.close();
+        // cm_record only gathers a record, so that a group's later ones bring no more setters to compile.
+        for (const bool sets : {true, false}) {
+            out.open(sets ? "$0 cm_test_writing(uint cm_i, uint cm_lane, bool cm_whole)"
+                          : "$0 cm_record(uint cm_lane)",
+                     type);
+            out.line("$0 cm_v$1;", type, whole_ ? "" : " = 0u");
+            visit([&](const Field& field, const std::string& stem, const Visited& at) {
+                out.line("$0 cm_x;", at.type);
+                print_lanes(out, dialect, field, "cm_lanes", false);
+                if (whole_ && !field.is_counter()) out.line("cm_v$0 = cm_x;", at.member);
+                if (!sets || layout_->bare) return;
+                out.line(field.is_counter() ? "probed_add$0(cm_i$1, cm_x);"
+                                            : "if (!cm_whole) probed_set$0(cm_i$1, cm_x);",
+                         stem, at.arguments);
+            });
+            out.line("return cm_v;");
+            out.close();
+        }
         print_main(out, type);
         return out.source();
     }
@@ -125,30 +132,25 @@ private:
         const std::size_t group = glsl_group_size(*layout_);
         out.open("void main()");
         out.line("const uint cm_count = $0u, cm_width = $1u;", probe_->records(), probe_->lanes_per_record());
-        out.line("uint cm_route = gl_WorkGroupID.x, cm_r = gl_LocalInvocationID.x;");
         out.line("const uint cm_load = $0u, cm_set = $1u, cm_store_group = $2u, cm_read_routes = $3u;", +load,
                  +set, +store_group, read_routes);
+        out.line("uint cm_route = gl_WorkGroupID.x, cm_r = gl_LocalInvocationID.x;");
         out.open("if (cm_route < cm_read_routes)");
         out.line("cm_test_reading(cm_r, (cm_route * cm_count + cm_r) * cm_width, cm_route == cm_load);");
         out.line("return;");
         out.close();
+        out.line("uint cm_i = (cm_route - cm_read_routes + 1u) * cm_count + cm_r;");
+        out.line("uint cm_lane = (cm_read_routes * cm_count + cm_r) * cm_width;");
         out.line("bool cm_whole = $0;", !whole_ ? "false" : layout_->bare ? "true" : "cm_route != cm_set");
-        out.line(
-            "uint cm_step = cm_whole && cm_route == cm_store_group ? $0u : 1u, cm_i = (cm_route - "
-            "cm_read_routes + 1u) * cm_count + cm_r;",
-            group);
-        out.line("if (cm_r % cm_step != 0u) return;");
         out.line("$0 cm_vs[$1];", type, group);
-        out.open("for (uint cm_k = 0u; cm_k < cm_step; ++cm_k)");
-        out.line(
-            "$0 cm_v = cm_test_writing(cm_i + cm_k, (cm_read_routes * cm_count + cm_r + cm_k) * cm_width, "
-            "cm_whole);",
-            type);
-        for (std::size_t k = 0; k < group; ++k) out.line("if (cm_k == $0u) cm_vs[$0] = cm_v;", k);
-        out.close();
+        out.line("cm_vs[0] = cm_test_writing(cm_i, cm_lane, cm_whole);");
         if (whole_) {
-            out.line("if (cm_route == cm_store_group) probed_store_group(cm_i / $0u, cm_vs);", group);
-            out.line("else if (cm_whole) probed_store(cm_i, cm_vs[0]);");
+            out.line("if (cm_whole && cm_route != cm_store_group) probed_store(cm_i, cm_vs[0]);");
+            out.line("if (cm_route != cm_store_group || cm_r % $0u != 0u) return;", group);
+            // No loop: NVIDIA's GL miscompiles structs that are copied in one, or indexed by its counter.
+            for (std::size_t k = 1; k < group; ++k)
+                out.line("cm_vs[$0] = cm_record(cm_lane + $0u * cm_width);", k);
+            out.line("probed_store_group(cm_i / $0u, cm_vs);", group);
         }
         out.close();
     }
