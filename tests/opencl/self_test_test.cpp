@@ -62,6 +62,17 @@ INSTANTIATE_TEST_SUITE_P(
                           "aligned(2))) { ushort cm_opaque[14]", "the alignment is 4 on the host, but 2"}),
     [](const testing::TestParamInfo<Fault>& fault) { return fault.param.what; });
 
+TEST_F(SelfTest, APlantedFaultIsFoundInTheLastPartOfALongRecord) {
+    LayoutBuilder builder("R");
+    for (std::size_t k = 0; k < 26; ++k) builder.field(text("f$0", k), "uint32");
+    const std::vector layouts{builder.build()};
+    const std::string accessors = replaced(cm::opencl_source(layouts), "return CM_READ32(local, cm_at + 100)",
+                                           "return CM_READ32(local, cm_at + 96)");
+    const cm::Report report = cm::self_test_source(context, device, layouts, accessors);
+    ASSERT_EQ(report.failures.size(), 1) << report;
+    EXPECT_THAT(report.text(), HasSubstr("R.f25: R_get_f25_local"));
+}
+
 TEST_F(SelfTest, PassesUntouchedAccessors) {
     EXPECT_PASSED(
         cm::self_test_source(context, device, cm::layouts_of<Subject>(), cm::opencl_source<Subject>()));

@@ -46,10 +46,10 @@ private:
         std::string name;  ///< the kernel parameter's
     };
 
-    /// Whether the kernel names the two in one append, or else the program appends records of the stream's
-    /// type and never of the counter's own.
-    static bool appends(cl_kernel kernel, const Named<Counter>& counter, const Named<DynamicStream>& stream,
-                        const DynamicStream* own) {
+    /// Whether the kernel names the two in one append. Or else, whether the stream has no counter, and the
+    /// program appends records of its type and never of the counter's own.
+    bool appends(cl_kernel kernel, const Named<Counter>& counter, const Named<DynamicStream>& stream,
+                 const DynamicStream* own) const {
         const std::string name = kernel_name(kernel);
         bool theirs = false;
         bool owns = own == nullptr;
@@ -59,7 +59,9 @@ private:
             theirs = theirs || call.type == stream.value->layout().name;
             owns = owns || call.type == own->layout().name;
         }
-        return theirs && !owns;
+        return theirs && !owns && std::none_of(counters_.begin(), counters_.end(), [&](const auto& other) {
+                   return other.value->serves(*stream.value);
+               });
     }
 
     std::vector<Named<Counter>> counters_;
