@@ -1,8 +1,8 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
-add_library(clmarshal_gltf STATIC files.cpp gltf/accessor.cpp gltf/container.cpp gltf/document.cpp gltf/scene.cpp
-    gltf/transform.cpp gltf/vertex_layouts.cpp)
+add_library(clmarshal_gltf STATIC files.cpp gltf/accessor.cpp gltf/container.cpp gltf/document.cpp gltf/extensions.cpp
+    gltf/scene.cpp gltf/transform.cpp gltf/uri.cpp gltf/vertex_layouts.cpp)
 target_include_directories(clmarshal_gltf PUBLIC .)
 target_link_libraries(clmarshal_gltf PUBLIC clmarshal nlohmann_json::nlohmann_json)
 

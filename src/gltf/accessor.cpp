@@ -11,6 +11,7 @@ using detail::text;
 
 /// glTF numbers its component types as GL does.
 Format stored_format(const JsonObject& source, Use use) {
+    constexpr std::size_t signed_32_bits = 5124;  // which glTF leaves out
     const std::size_t type = source.number("componentType");
     const bool normalized = source.flag("normalized");
     for (const FormatInfo& row : detail::format_table()) {
@@ -20,7 +21,7 @@ Format stored_format(const JsonObject& source, Use use) {
         const bool fits = use != Use::attribute ? how == Encoding::uint
                           : normalized          ? how == Encoding::unorm || how == Encoding::snorm
                                                 : how == Encoding::uscaled || how == Encoding::sscaled;
-        if (fits && type != 0) return Format(row);
+        if (fits && type != 0 && type != signed_32_bits) return Format(row);
     }
     fail("$0.componentType is $1, which $2 cannot have.", source.where(), type,
          use == Use::indices ? "indices" : "an attribute");

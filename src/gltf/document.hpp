@@ -27,7 +27,6 @@ public:
     JsonObject follow(const JsonObject& owner, std::string_view key, std::string_view kind) const {
         return element(kind, owner.number(key), owner.where());
     }
-    bool uses_extension(std::string_view name) const;
 
     const std::vector<std::span<std::byte>>& buffers() const { return buffers_; }
     /// The other files that were read.
@@ -47,9 +46,6 @@ private:
 
 /// Tells glTF from layout JSON, which has no "asset" key.
 bool looks_like_gltf(std::string_view file);
-
-/// The object of that name among the owner's extensions.
-std::optional<JsonObject> extension(const JsonObject& owner, std::string_view name);
 
 /// A mesh's primitives.
 std::vector<JsonObject> primitives_of(const JsonObject& mesh);

@@ -1,5 +1,7 @@
 #include "scene.hpp"
 
+#include "extensions.hpp"
+
 namespace clmarshal::gltf {
 namespace {
 
@@ -18,7 +20,7 @@ public:
         const JsonObject root = document_.element("scenes", chosen.value_or(0), "\"scene\"");
         if (document_.count("scenes") > 1)
             note(text("Of the file's $0 scenes, only $1 is taken.", document_.count("scenes"), root.where()));
-        if (document_.uses_extension("CESIUM_RTC")) note("The offset in CESIUM_RTC is not applied.");
+        if (uses_extension(document_.root(), "CESIUM_RTC")) note("The offset in CESIUM_RTC is not applied.");
         push_children(root, "nodes", identity);
         while (!pending_.empty()) {  // no recursion: a hierarchy may be a million nodes deep
             const auto [node, parent] = pending_.back();

@@ -87,7 +87,7 @@ class Results(Case):
         for extra in (b"", b"x", b"xy"):
             scene = one_triangle()
             data = scene.data + extra
-            scene.json["buffers"] = [{"byteLength": len(data), "uri": "data:;base64," + base64.b64encode(data).decode()}]
+            scene.json["buffers"] = [{"byteLength": len(data), "uri": "data:;base64," + base64.b64encode(data).decode().replace("=", "%3D", 1)}]
             self.assertEqual(self.facets(scene)[0][1:], tuple(CORNERS))
 
     def test_stl_on_standard_output_is_alone_there(self):
@@ -110,6 +110,7 @@ class Results(Case):
         scene = one_triangle()
         self.write("my data é.bin", scene.data + b"more")
         scene.json["buffers"] = [{"byteLength": len(scene.data), "uri": "my%20data é.bin"}]
+        scene.json["extensionsRequired"] = ["NV_materials_mdl"]
         scene.json["images"] = [{"uri": "absent.png"}]
         scene.json["bufferViews"][1]["byteOffset"] = 36.0
         path = self.write("in.gltf", "\ufeff" + json.dumps(scene.json, indent=1).replace("\n", "\r\n"))
@@ -164,7 +165,9 @@ class BadInput(Case):
             ("accessors/0/componentType", 5, "accessors[0].componentType is 5"),
             ("buffers", [{"byteLength": 42, "uri": "data:;base64,AAAA"}], "buffers[0] is truncated", "3 bytes"),
             ("buffers", [{"byteLength": 3, "uri": "data:;base64,A*AA"}], "buffers[0].uri", "not base64"),
-            ("extensionsRequired", ["ACME_texture_mesh"], "ACME_texture_mesh"),
+            ("buffers", [{"byteLength": 3, "uri": "data:;base64,AA==AAAA"}], "buffers[0].uri", "padding before its end"),
+            ("accessors/0/componentType", 5124, "accessors[0].componentType is 5124"),
+            ("extensionsRequired", ["KHR_materials_displacement"], "KHR_materials_displacement"),
             ("scene", 3, "scenes[3]"),
             ("extensionsRequired", ["KHR_draco_mesh_compression"], "KHR_draco_mesh_compression"),
             ("buffers", [{"byteLength": 42, "uri": "absent.bin"}], "buffers[0].uri", "No such file"),

@@ -122,7 +122,14 @@ TEST_F(Build, ACounterMadeFromAnotherOutputIsRefused) {
         void emit(global Ray_packed* to, global cm_counter* under) { Ray_append(to, under, (Ray){0}); }
         kernel void direct(global Ray_packed* all, global Ray_packed* hits, global cm_counter* count) {
             // Ray_append(all, count, ray);
-            Ray_append(hits, count, Ray_load(all, 0));
+            if ('{' == '"') return; Ray_append(hits, count, Ray_load(all, 0));
+        }
+        kernel void either(global Ray_packed* all, global Ray_packed* hits, global cm_counter* count) {
+        #if 0
+            Ray_append(hits, count, (Ray){0});
+        #else
+            Ray_append(all, count, (Ray){0});
+        #endif
         }
         kernel void indirect(global Vertex_packed* all, global Ray_packed* hits, global cm_counter* count) { emit(hits, count); })");
     const cm::Stream<Ray> many(queue, 100);
@@ -134,6 +141,7 @@ TEST_F(Build, ACounterMadeFromAnotherOutputIsRefused) {
                    "a counter for 100 records", "stream of 5");
     EXPECT_REFUSED(cm::set_arguments(indirect, vertices, few, cm::Counter(queue, vertices)),
                    "a counter for 100 records");
+    EXPECT_NO_THROW(cm::set_arguments(cl::Kernel(program, "either"), many, few, cm::Counter(queue, many)));
     EXPECT_NO_THROW(cm::set_arguments(direct, few, many, cm::Counter(queue, many)));
     EXPECT_NO_THROW(cm::set_arguments(indirect, vertices.slice(0, 5), many, cm::Counter(queue, many)));
     EXPECT_REFUSED(cm::set_arguments(cl::Kernel(program, "misspelt")), "Check the name");

@@ -115,9 +115,9 @@ inline RecordKernel::Spec conversion_spec(const std::vector<Layout>& from, const
     }
     out.close();
     out.line("#define CM_APPLY cm_convert($0);", join(arguments, ", "));
-    spec.add_code = [code = out.source()](ProgramText& source, const Uniforms& /*none*/) {
-        source.ours(code);
-    };
+    std::string code = out.source();
+    for (const Layout& layout : named) code = hide_macros(macro_like_members(layout), code);
+    spec.add_code = [code](ProgramText& source, const Uniforms& /*none*/) { source.ours(code); };
     return spec;
 }
 

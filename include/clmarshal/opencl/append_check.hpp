@@ -46,22 +46,28 @@ private:
         std::string name;  ///< the kernel parameter's
     };
 
-    /// Whether the kernel names the two in one append. Or else, whether the stream has no counter, and the
-    /// program appends records of its type and never of the counter's own.
+    /// Whether the source leaves no doubt that the counter is used on `stream`. `own` is the counter's
+    /// stream, if that is an argument.
     bool appends(cl_kernel kernel, const Named<Counter>& counter, const Named<DynamicStream>& stream,
                  const DynamicStream* own) const {
         const std::string name = kernel_name(kernel);
-        bool theirs = false;
-        bool owns = own == nullptr;
-        for (const AppendCall& call : append_calls(users_source(kernel))) {
-            if (call.function == name && call.stream == stream.name && call.counter == counter.name)
-                return true;
-            theirs = theirs || call.type == stream.value->layout().name;
-            owns = owns || call.type == own->layout().name;
+        const std::string source = users_source(kernel);
+        bool to_stream = false;
+        bool elsewhere = false;
+        for (const AppendCall& call : append_calls(source)) {
+            if (call.function == name && call.counter == counter.name)
+                (call.stream == stream.name ? to_stream : elsewhere) = true;
         }
-        return theirs && !owns && std::none_of(counters_.begin(), counters_.end(), [&](const auto& other) {
-                   return other.value->serves(*stream.value);
-               });
+        if (to_stream || elsewhere) return !elsewhere;
+
+        // The call is in a helper or a macro, so only the records' types can tell.
+        const auto has = [&](const std::string& words) { return source.find(words) != std::string::npos; };
+        const auto serves_it = [&](const Named<Counter>& other) {
+            return other.value->serves(*stream.value);
+        };
+        return own != nullptr && has(stream.value->layout().name + "_append") &&
+               !has(own->layout().name + "_append") && !has("include") && !has("##") &&
+               std::none_of(counters_.begin(), counters_.end(), serves_it);
     }
 
     std::vector<Named<Counter>> counters_;

@@ -12,7 +12,7 @@ using Tokens = std::vector<std::string_view>;
 
 inline bool is_word(std::string_view token) { return is_name_character(token.front()); }
 
-/// Words and single marks. Comments and preprocessor lines are left out.
+/// Words and single marks. Comments, quoted text and preprocessor lines are left out.
 inline Tokens tokenize(std::string_view source) {
     Tokens tokens;
     while (!source.empty()) {
@@ -23,6 +23,10 @@ inline Tokens tokenize(std::string_view source) {
                 length = source.find('\n', length + 1);
         } else if (source.starts_with("/*")) {
             length = std::min(source.find("*/", 2), source.size()) + 2;
+        } else if (source.front() == '"' || source.front() == '\'') {
+            while (length < source.size() && source[length] != source.front())
+                length += source[length] == '\\' ? 2U : 1U;
+            ++length;
         } else if (source.front() > ' ') {
             while (is_word(source) && length < source.size() && is_name_character(source[length])) ++length;
             tokens.push_back(source.substr(0, length));
@@ -66,9 +70,8 @@ inline void add_aliases(std::string_view source, std::map<std::string, std::stri
 /// A call to `Type_append` or `Type_append_group`.
 struct AppendCall {
     std::string function;  ///< the one that makes the call
-    std::string type;
-    std::string stream;   ///< the first argument, if it is a name or `Type_at(name, ...)`
-    std::string counter;  ///< the second, if it is a name
+    std::string stream;    ///< the first argument, if it is a name or `Type_at(name, ...)`
+    std::string counter;   ///< the second, if it is a name
 };
 
 inline std::vector<AppendCall> append_calls(std::string_view source) {
@@ -83,12 +86,12 @@ inline std::vector<AppendCall> append_calls(std::string_view source) {
         if (tokens[k + 1] != "(") continue;
         if (depth == 0 && token != "__attribute__") function = token;
         if (depth == 0 || !(token.ends_with("_append") || token.ends_with("_append_group"))) continue;
-        AppendCall call{std::string(function), std::string(token.substr(0, token.rfind("_append"))), {}, {}};
+        AppendCall call{std::string(function), {}, {}};
         std::size_t comma = k + 2;
         for (int inner = 0; comma < tokens.size() && (inner != 0 || tokens[comma] != ","); ++comma)
             inner += tokens[comma] == "(" ? 1 : tokens[comma] == ")" ? -1 : 0;
         if (comma == k + 3) call.stream = at(k + 2);
-        if (at(k + 2) == call.type + "_at") call.stream = at(k + 4);
+        if (at(k + 2) == text("$0_at", token.substr(0, token.rfind("_append")))) call.stream = at(k + 4);
         if (at(comma + 2) == ",") call.counter = at(comma + 1);
         calls.push_back(std::move(call));
     }
