@@ -260,7 +260,9 @@ inline std::string opencl_probe_source(const std::vector<Layout>& layouts, Cover
     _Pragma("clang loop unroll(disable) vectorize(disable)") \
     for (uint cm_b = 0; cm_b < cm_stride; ++cm_b) ((to_space volatile uchar*)(to))[cm_b] = ((from_space uchar*)(from))[cm_b]
 $0
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cm_probe(
+// The hint stops Intel's compiler from vectorising across work-items, which takes most of its time, for code that
+// groups of one never run.
+kernel __attribute__((reqd_work_group_size(1, 1, 1), vec_type_hint(uint4))) void cm_probe(
     uint cm_type, uint cm_count, uint cm_run_bytes, uint cm_record_lanes, uint cm_routes, global uchar* cm_records,
     constant uint4* cm_fixed, local uint4* cm_scratch, global uint* cm_lanes, global uint* cm_sizes) {
     const uint cm_slot = (uint)get_global_id(0) / cm_count, cm_i = (uint)get_global_id(0) % cm_count;
