@@ -59,6 +59,18 @@ TEST_F(Promises, OpenClAccessors) {
     if (!batch.empty()) flush();
 }
 
+// Seeds whose self-test a driver has miscompiled: an array of nested structs on rusticl, and doubles and
+// groups of records on NVIDIA's GL.
+TEST_F(Promises, OnLayoutsThatDriversGotWrong) {
+    EXPECT_PASSED(cm::full_self_test(context, device, {random_layout(200604, {.doubles = false})}));
+}
+
+TEST(Random, GlOnLayoutsThatDriversGotWrong) {
+    support::start_gl();
+    for (const std::uint64_t seed : {3113U, 3143U, 3401U})
+        EXPECT_PASSED(cm::gl::self_test(random_layout(seed)));
+}
+
 TEST_F(Promises, BulkKernels) {
     for_seeds(12, {.doubles = traits.fp64}, [&](const cm::Layout& layout, std::uint64_t seed) {
         expect_bulk_kernels_keep_them(layout, seed);

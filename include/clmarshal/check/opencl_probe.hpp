@@ -147,7 +147,8 @@ private:
                          "$0_packed cm_p; CM_COPY(private, &cm_p, global, cm_g + cm_i); cm_v = "
                          "$0_load_private(&cm_p, 0);");
         }
-        visit_structs(Route::get_struct, "cm_v$2 = $0_get$1(cm_g, cm_i$3);");
+        visit_structs(Route::get_struct,
+                      [&](const Accessor& a, const Visited& at) { print_struct_reading(a, at); });
         visit_leaves([&](const Accessor& a, const Visited& at) {
             const bool counter = a.member.field().is_counter();
             const auto call = [&](const std::string& stem, const char* records) {
@@ -188,7 +189,9 @@ private:
             if (room_)
                 when(on(Route::set_local), "$0_set$1(cm_l, cm_i$2, cm_x);", name, a.local_stem, at.arguments);
         });
-        visit_structs(Route::set_struct, "$0_set$1(cm_g, cm_i$3, cm_v$2);");
+        visit_structs(Route::set_struct, [&](const Accessor& a, const Visited& at) {
+            out_.line("$0_set$1(cm_g, cm_i$2, cm_v$3);", name, a.stem, at.arguments, at.member);
+        });
         // A bare layout has no setters, so its stores take their routes too.
         if (whole_)
             whole_record(on(Route::store) + (layout_.bare ? " || " + on_outer_set : ""),
@@ -215,18 +218,34 @@ private:
         }
     }
 
-    /// Prints `pattern` for the outermost nested structs, with the type, stem, member and indices.
-    void visit_structs(Route route, std::string_view pattern) {
+    /// Visits each element of the outermost nested structs, on one route.
+    void visit_structs(Route route, const std::function<void(const Accessor&, const Visited&)>& print_body) {
         for (const Accessor& accessor : accessors_) {
             const Field& field = accessor.member.field();
             if (!whole_ || !room_ || !field.record || accessor.member.chain.size() > 1 ||
                 !holds_values(field))
                 continue;
+            out_.open("if ($0)", on(route));
             part([&] {
-                visit_elements(out_, dialect_, named_, accessor.member, [&](const Visited& at) {
-                    when(on(route), pattern, layout_.name, accessor.stem, at.member, at.arguments);
-                });
+                visit_elements(out_, dialect_, named_, accessor.member,
+                               [&](const Visited& at) { print_body(accessor, at); });
             });
+            out_.close();
+        }
+    }
+
+    /// Value by value: rusticl can give zeros when a whole struct is assigned to an element of a private
+    /// array.
+    void print_struct_reading(const Accessor& accessor, const Visited& at) {
+        const Layout& inner = *accessor.member.field().record;
+        out_.line("const $0 cm_s = $1_get$2(cm_g, cm_i$3);", at.type, layout_.name, accessor.stem,
+                  at.arguments);
+        for (const Member& leaf : leaves(inner)) {
+            if (leaf.field().is_counter()) continue;
+            visit_elements(
+                out_, dialect_, inner, leaf,
+                [&](const Visited& value) { out_.line("cm_v$0$1 = cm_s$1;", at.member, value.member); },
+                "cm_k");
         }
     }
 

@@ -19,13 +19,14 @@ struct Visited {
 
 /// Prints a block that runs once for each element of the member.
 inline void visit_elements(Writer& out, const Dialect& dialect, const Layout& named, const Member& member,
-                           const std::function<void(const Visited&)>& print_body) {
+                           const std::function<void(const Visited&)>& print_body,
+                           std::string_view index = "cm_j") {
     const Target target = Target::of(dialect, member);
     std::vector<std::string> indices;
     std::string loops;
     Visited visited{dialect.type(target.field), {}, {}};
     for (const Dimension& dimension : target.indices) {
-        indices.push_back(text("cm_j$0", indices.size()));
+        indices.push_back(text("$0$1", index, indices.size()));
         loops += text("$2for (uint $0 = 0u; $0 < $1u; ++$0)", indices.back(), dimension.count,
                       loops.empty() ? "" : " ");
         visited.arguments += ", " + indices.back();
