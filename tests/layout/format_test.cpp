@@ -24,14 +24,14 @@ TEST(Format, SizesFollowFromNames) {
 
 TEST(Format, AnUnknownNameGetsTheNearest) {
     EXPECT_REFUSED(cm::Format("flaot32x3"), "unknown format \"flaot32x3\"", "Did you mean \"float32x3\"?");
-    for (const auto& [typed, meant] : std::map<std::string, std::string>{{"int32", "sint32"},
-                                                                         {"int16_t", "sint16"},
-                                                                         {"float", "float32"},
-                                                                         {"vec3", "float32x3"},
-                                                                         {"uchar4", "uint8x4"},
-                                                                         {"double", "float64"},
-                                                                         {"f16x2", "float16x2"}})
-        EXPECT_REFUSED(cm::Format(typed), text("Did you mean \"$0\"?", meant));
+    for (const auto& names : std::map<std::string, std::string>{{"int32", "sint32"},
+                                                                {"int16_t", "sint16"},
+                                                                {"float", "float32"},
+                                                                {"vec3", "float32x3"},
+                                                                {"uchar4", "uint8x4"},
+                                                                {"double", "float64"},
+                                                                {"f16x2", "float16x2"}})
+        EXPECT_REFUSED(cm::Format(names.first), text("Did you mean \"$0\"?", names.second));
     EXPECT_REFUSED(cm::Format("a\x1b[2J"), "\"a\\x1b[2J\"");
 }
 
