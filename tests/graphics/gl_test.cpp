@@ -99,17 +99,15 @@ TEST_F(Gl, EveryFormatSurvivesATripThroughAVertexArray) {
         "needs location 1002");
 }
 
+// The linker is asked, since later releases of llvmpipe fetch several such inputs wrongly at any locations.
 TEST_F(Gl, AVectorOfDoublesTakesOneLocation) {
-    Bytes bytes(72);
-    poke(bytes, 0, std::array<double, 9>{1, 2, 3, 4, 5, 6, 7, 8, 9});
-    const GlBuffer buffer(bytes);
-    const GLuint array = support::make_vertex_array();
-    cm::gl::set_vertex_array<cm::mat<double, 3>>(array, buffer);
-    const Bytes got = draw(
-        array,
-        "layout(location = 0) in dmat3 m; out vec4 b; void main() { b = vec4(m[0].x, m[1].x, m[2].xz); }", 1,
-        16);
-    EXPECT_EQ(peek<cm::vec4>(got, 0), (cm::vec4{1, 4, 7, 9}));
+    const GLuint program = support::link_program({{GL_VERTEX_SHADER, R"(#version 430
+        layout(location = 0) in dvec3 a[3];
+        out vec3 b;
+        void main() { b = vec3(a[0] + a[1] + a[2]); })"}},
+                                                 "b");
+    EXPECT_EQ(glGetAttribLocation(program, "a[2]"), 2);
+    EXPECT_EQ(cm::gl::attributes(cm::layout_of<cm::mat<double, 3>>()).at(2).location, 2);
 }
 
 TEST_F(Gl, ASecondBufferLeavesTheFirstBound) {
