@@ -2,7 +2,6 @@
 
 #include <clmarshal/json/parse.hpp>
 
-#include "container.hpp"
 #include "extensions.hpp"
 #include "uri.hpp"
 
@@ -28,9 +27,7 @@ void check_version(const JsonObject& root) {
 }  // namespace
 
 Document::Document(std::span<std::byte> file, const std::filesystem::path& folder)
-    : json_(parse(split_container(file).json)),
-      root_(json_, "The file"),
-      binary_chunk_(split_container(file).binary) {
+    : chunks_(split_container(file)), json_(parse(chunks_.json)), root_(json_, "The file") {
     check_version(root_);
     check_required_extensions(root_);
     for (std::size_t index = 0; index < count("buffers"); ++index) {
@@ -48,7 +45,7 @@ Document::Document(std::span<std::byte> file, const std::filesystem::path& folde
 std::span<std::byte> Document::load(const JsonObject& buffer, const std::filesystem::path& folder) {
     const std::string uri = buffer.has("uri") ? buffer.string("uri") : "";
     if (uri.empty()) {
-        if (buffers_.empty() && !binary_chunk_.empty()) return binary_chunk_;
+        if (buffers_.empty() && !chunks_.binary.empty()) return chunks_.binary;
         for (const char* name : meshopt_extensions) {
             if (uses_extension(root_, name))
                 fail("$0 has no uri: the file needs $1, which is not supported, and has no fallback data.",

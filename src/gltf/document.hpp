@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "../files.hpp"
+#include "container.hpp"
 
 namespace clmarshal::gltf {
 
@@ -35,9 +36,9 @@ public:
 private:
     std::span<std::byte> load(const JsonObject& buffer, const std::filesystem::path& folder);
 
+    Chunks chunks_;
     nlohmann::json json_;
     JsonObject root_;
-    std::span<std::byte> binary_chunk_;
     std::deque<cli::MappedFile> mapped_;
     std::deque<std::vector<std::byte>> decoded_;
     std::vector<std::span<std::byte>> buffers_;
