@@ -99,7 +99,6 @@ TEST_F(Gl, EveryFormatSurvivesATripThroughAVertexArray) {
         "needs location 1002");
 }
 
-// The linker is asked, since later releases of llvmpipe fetch several such inputs wrongly at any locations.
 TEST_F(Gl, AVectorOfDoublesTakesOneLocation) {
     const GLuint program = support::link_program({{GL_VERTEX_SHADER, R"(#version 430
         layout(location = 0) in dvec3 a[3];
@@ -108,6 +107,22 @@ TEST_F(Gl, AVectorOfDoublesTakesOneLocation) {
                                                  "b");
     EXPECT_EQ(glGetAttribLocation(program, "a[2]"), 2);
     EXPECT_EQ(cm::gl::attributes(cm::layout_of<cm::mat<double, 3>>()).at(2).location, 2);
+
+    // Mesa 25's llvmpipe fetches several such inputs wrongly at any locations. 22 is the last known to be
+    // right.
+    const std::string_view version = reinterpret_cast<const char*>(glGetString(GL_VERSION));
+    if (version.find("Mesa") != std::string_view::npos && version.find("Mesa 22.") == std::string_view::npos)
+        return;
+    Bytes bytes(72);
+    poke(bytes, 0, std::array<double, 9>{1, 2, 3, 4, 5, 6, 7, 8, 9});
+    const GlBuffer buffer(bytes);
+    const GLuint array = support::make_vertex_array();
+    cm::gl::set_vertex_array<cm::mat<double, 3>>(array, buffer);
+    const Bytes got = draw(
+        array,
+        "layout(location = 0) in dmat3 m; out vec4 b; void main() { b = vec4(m[0].x, m[1].x, m[2].xz); }", 1,
+        16);
+    EXPECT_EQ(peek<cm::vec4>(got, 0), (cm::vec4{1, 4, 7, 9}));
 }
 
 TEST_F(Gl, ASecondBufferLeavesTheFirstBound) {
