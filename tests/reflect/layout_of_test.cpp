@@ -128,6 +128,122 @@ TEST(LayoutOf, InheritedFormatsAndUnnamedStructs) {
     EXPECT_EQ(cm::layout_of<Marker<unsigned long>>().name, "Marker_unsigned_long");
 }
 
+struct Entity {
+    std::uint32_t id;
+    cm::u8vec4 tint;
+};
+CLMARSHAL_DESCRIBE(Entity, id, tint)
+CLMARSHAL_FORMAT(Entity, tint, "unorm8x4")
+struct Body : Entity {
+    float mass;
+};
+CLMARSHAL_DESCRIBE(Body, mass)
+
+TEST(Bases, ADescribedBaseBringsItsMembers) {
+    EXPECT_EQ(described<Body>(), "Body{id:uint32@0;tint:unorm8x4@4;mass:float32@8;}12");
+
+    const std::array<Body, 2> bodies{{{{1, {0, 0, 0, 0}}, 1}, {{0x01020304, {5, 6, 7, 8}}, 2}}};
+    const cm::Layout& layout = cm::layout_of<Body>();
+    const cm::Layout ids = LayoutBuilder("Ids").field("id", "uint32").build();
+    EXPECT_EQ(cm::convert(layout, std::as_bytes(std::span(bodies)), ids), bytes_of({1, 0, 0, 0, 4, 3, 2, 1}));
+}
+
+struct Relisted : Body {
+    float drag;
+};
+CLMARSHAL_DESCRIBE(Relisted, drag, tint, mass, id)
+
+TEST(Bases, MembersListedAgainComeOnceAndInTheListedOrder) {
+    EXPECT_EQ(described<Relisted>(),
+              "Relisted{drag:float32@12;tint:unorm8x4@4;mass:float32@8;id:uint32@0;}16");
+}
+
+namespace elsewhere {
+
+struct Timed {
+    float age;
+};
+BOOST_DESCRIBE_STRUCT(Timed, (), (age))
+
+template <class Id>
+class Owned {
+    Id owner_{};
+    BOOST_DESCRIBE_CLASS(Owned, (), (), (), (owner_))
+};
+
+}  // namespace elsewhere
+
+struct Tag {};
+BOOST_DESCRIBE_STRUCT(Tag, (), ())
+struct Undescribed : Body {
+    float unlisted;
+};
+struct Ship final : Tag, elsewhere::Timed, Undescribed, private elsewhere::Owned<std::int32_t> {
+    float fuel;
+};
+CLMARSHAL_DESCRIBE(Ship, fuel)
+
+TEST(Bases, SeveralBasesAndGrandparentsHoweverTheyAreDescribed) {
+    EXPECT_EQ(described<Ship>(),
+              "Ship{age:float32@0;id:uint32@4;tint:unorm8x4@8;mass:float32@12;owner_:sint32@20;"
+              "fuel:float32@24;}28");
+}
+
+struct NamesItsBases : Entity, elsewhere::Timed {
+    float size;
+};
+BOOST_DESCRIBE_STRUCT(NamesItsBases, (elsewhere::Timed, Entity), (size))
+
+TEST(Bases, BoostListsGiveTheOrder) {
+    EXPECT_EQ(described<NamesItsBases>(),
+              "NamesItsBases{age:float32@8;id:uint32@0;tint:unorm8x4@4;size:float32@12;}16");
+}
+
+struct Swapped : Entity {
+    float size;
+};
+CLMARSHAL_DESCRIBE(Swapped, size)
+CLMARSHAL_FORMAT(Swapped, tint, "unorm8x4-bgra")
+struct SwappedChild : Swapped {};
+CLMARSHAL_DESCRIBE(SwappedChild, tint)
+
+TEST(Bases, TheMostDerivedFormatWins) {
+    EXPECT_EQ(described<Swapped>(), "Swapped{id:uint32@0;tint:unorm8x4-bgra@4;size:float32@8;}12");
+    EXPECT_EQ(described<SwappedChild>(), "SwappedChild{id:uint32@0;size:float32@8;tint:unorm8x4-bgra@4;}12");
+}
+
+struct Hiding : Entity {
+    std::uint16_t id;
+    cm::u8vec2 tint;
+};
+CLMARSHAL_DESCRIBE(Hiding, id, tint)
+CLMARSHAL_FORMAT(Hiding, id, "float16")
+struct Left : elsewhere::Timed {};
+BOOST_DESCRIBE_STRUCT(Left, (), ())
+struct Right : elsewhere::Timed {};
+BOOST_DESCRIBE_STRUCT(Right, (), ())
+struct Both : Left, Right {
+    float size;
+};
+CLMARSHAL_DESCRIBE(Both, size)
+
+TEST(Bases, HiddenAndAmbiguousMembersAreNamedAfterTheirBase) {
+    EXPECT_EQ(described<Hiding>(),
+              "Hiding{Entity_id:uint32@0;Entity_tint:unorm8x4@4;id:float16@8;tint:uint8x2@10;}12");
+    EXPECT_EQ(described<Both>(), "Both{Left_age:float32@0;Right_age:float32@4;size:float32@8;}12");
+}
+
+struct alignas(16) CopiedByHand : Entity {
+    CopiedByHand(const CopiedByHand& other) : Entity(other), time(other.time + 1) {}
+    CopiedByHand& operator=(const CopiedByHand&) = delete;
+    double time;
+};
+CLMARSHAL_DESCRIBE(CopiedByHand, time)
+
+TEST(Bases, ACopyConstructorIsNotTakenForAVirtualBase) {
+    EXPECT_EQ(described<CopiedByHand>(), "CopiedByHand{id:uint32@0;tint:unorm8x4@4;time:float64@8;}16");
+}
+
 struct WrongSize {
     std::uint16_t color;
 };

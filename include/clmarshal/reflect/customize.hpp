@@ -19,8 +19,12 @@ namespace detail {
 template <class T>
 struct TypeTag {};
 
-template <class T, std::uint64_t NameHash>
+/// A member as T sees it. `Owner` declares it, which tells it from a base's member of the same name.
+template <class T, class Owner, std::uint64_t NameHash>
 struct MemberTag {};
+
+template <class T, std::uint64_t NameHash, class Member, class Owner>
+MemberTag<T, Owner, NameHash> member_tag(Member Owner::*pointer);
 
 // Only argument-dependent lookup can find the macros' functions from here.
 template <class Tag>
@@ -35,21 +39,21 @@ concept HasName = requires {
 }  // namespace detail
 }  // namespace clmarshal
 
-/// Lists the members of a struct that has constructors, bases or the `packed` attribute. They may come in
-/// any order, inherited ones too. The bytes of unlisted members are treated as padding.
+/// Lists the members of a struct that has constructors, bases or the `packed` attribute, in any order. Those
+/// of a described base are included unasked; list those of any other base here. All other bytes are padding.
 #define CLMARSHAL_DESCRIBE(Type, ...) BOOST_DESCRIBE_STRUCT(Type, (), (__VA_ARGS__))
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses
 
+#define CLMARSHAL_MEMBER_TAG(Type, member) \
+    decltype(::clmarshal::detail::member_tag<Type, ::clmarshal::detail::hash(#member)>(&Type::member))
+
 /// Reads a member in another format of the same size: CLMARSHAL_FORMAT(Vertex, color, "unorm8x4").
-#define CLMARSHAL_FORMAT(Type, member, format_name)                                                  \
-    [[maybe_unused]] constexpr const char* clmarshal_format(                                         \
-        ::clmarshal::detail::MemberTag<Type, ::clmarshal::detail::hash(#member)>) {                  \
-        return format_name;                                                                          \
-    }                                                                                                \
-    static_assert(sizeof(&Type::member) != 0 &&                                                      \
-                      ::clmarshal::detail::HasFormat<                                                \
-                          ::clmarshal::detail::MemberTag<Type, ::clmarshal::detail::hash(#member)>>, \
+#define CLMARSHAL_FORMAT(Type, member, format_name)                                               \
+    [[maybe_unused]] constexpr const char* clmarshal_format(CLMARSHAL_MEMBER_TAG(Type, member)) { \
+        return format_name;                                                                       \
+    }                                                                                             \
+    static_assert(::clmarshal::detail::HasFormat<CLMARSHAL_MEMBER_TAG(Type, member)>,             \
                   "clmarshal: put CLMARSHAL_FORMAT in the namespace of its type.");
 
 /// Gives a type another name on the device: CLMARSHAL_NAME(Vertex, "TerrainVertex").

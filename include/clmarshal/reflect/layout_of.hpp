@@ -5,7 +5,9 @@
 
 #include "../layout/builder.hpp"
 #include "aggregate.hpp"
+#include "bases.hpp"
 #include "customize.hpp"
+#include "inherit.hpp"
 #include "types.hpp"
 
 namespace clmarshal {
@@ -111,36 +113,86 @@ std::string type_name() {
     }
 }
 
-/// `Owner` is T, or the base class that declares the member.
-template <class T, class Member, std::uint64_t NameHash, class Owner = T>
-void add_member(Layout& layout, std::string_view name, const volatile void* address) {
+/// What CLMARSHAL_FORMAT says of a member, for the first of `Classes` that has one; otherwise null.
+template <class Owner, std::uint64_t NameHash, class Class, class... Classes>
+constexpr const char* format_override() {
+    if constexpr (HasFormat<MemberTag<Class, Owner, NameHash>>) {
+        return clmarshal_format(MemberTag<Class, Owner, NameHash>{});
+    } else if constexpr (sizeof...(Classes) != 0) {
+        return format_override<Owner, NameHash, Classes...>();
+    } else {
+        return nullptr;
+    }
+}
+
+template <class T>
+std::size_t offset_in_specimen(const volatile void* address) {
+    return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(&specimen<T>);
+}
+
+template <class Member>
+void add_member(Layout& layout, std::string_view name, std::size_t offset, const char* format_name) {
     if constexpr (!std::is_empty_v<Member>) {
         Field field = element_field<std::remove_cv_t<Member>>();
         field.name = name;
-        field.offset +=
-            reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(&specimen<T>);
+        field.offset += offset;
         if (field.record && field.record->name.empty()) name_struct(field, layout.name);
-        using Tag = MemberTag<std::conditional_t<HasFormat<MemberTag<T, NameHash>>, T, Owner>, NameHash>;
-        if constexpr (HasFormat<Tag>) override_format(field, clmarshal_format(Tag{}), layout.name);
+        if (format_name != nullptr) override_format(field, format_name, layout.name);
         layout.fields.push_back(std::move(field));
     }
 }
 
 template <class T, std::size_t... I>
 void add_aggregate_members(Layout& layout, std::index_sequence<I...> /*members*/) {
-    (add_member<T, std::remove_pointer_t<decltype(member_address<T, I>())>, hash(member_name<T, I>())>(
-         layout, member_name<T, I>(), member_address<T, I>()),
+    (add_member<std::remove_pointer_t<decltype(member_address<T, I>())>>(
+         layout, member_name<T, I>(), offset_in_specimen<T>(member_address<T, I>()),
+         format_override<T, hash(member_name<T, I>()), T>()),
      ...);
 }
 
-template <class T, std::uint64_t NameHash, class Member, class Owner>
-void add_described_member(Layout& layout, std::string_view name, Member Owner::*pointer) {
-    add_member<T, Member, NameHash, Owner>(layout, name, __builtin_addressof(specimen<T>.value.*pointer));
+template <class T, std::uint64_t NameHash, class... Heirs, class Member, class Owner>
+void add_listed_member(Layout& layout, std::string_view name, Member Owner::*pointer) {
+    add_member<Member>(layout, name, offset_in_specimen<T>(__builtin_addressof(specimen<T>.value.*pointer)),
+                       format_override<Owner, NameHash, Heirs..., T, Owner>());
 }
 
-template <class T, template <class...> class List, class... Descriptor>
-void add_described_members(Layout& layout, List<Descriptor...> /*members*/) {
-    (add_described_member<T, hash(Descriptor::name)>(layout, Descriptor::name, Descriptor::pointer), ...);
+template <class T, class... Heirs, template <class...> class List, class... Descriptor>
+void add_listed_members(Layout& layout, List<Descriptor...> /*members*/) {
+    (add_listed_member<T, hash(Descriptor::name), Heirs...>(layout, Descriptor::name, Descriptor::pointer),
+     ...);
+}
+
+template <class BaseDescriptor>
+using BaseType = typename BaseDescriptor::type;
+
+template <class Base>
+using NeedsDescription = std::bool_constant<!Described<Base> && !std::is_empty_v<Base>>;
+
+/// The fields of a described T, its described bases' included. `Heirs` are the classes through which the
+/// struct named `layout_name` inherits from T, beginning with that struct.
+template <class T, class... Heirs>
+std::vector<Field> described_fields(const std::string& layout_name) {
+    namespace describe = boost::describe;
+    using NamedBases =
+        boost::mp11::mp_transform<BaseType, describe::describe_bases<T, describe::mod_any_access>>;
+    static_assert(
+        boost::mp11::mp_none_of<NamedBases, NeedsDescription>::value,
+        "clmarshal: this struct's description names a base that is not described. Describe it too.");
+    std::vector<BaseFields> bases;
+    for_each_described_base<T>([&]<class Base>(std::type_identity<Base> /*base*/) {
+        if constexpr (UniqueBaseOf<Base, T>) {
+            bases.push_back({type_name<Base>(), boost::mp11::mp_find<NamedBases, Base>::value,
+                             offset_in_specimen<T>(as_base<Base>(__builtin_addressof(specimen<T>.value))),
+                             described_fields<Base, Heirs..., T>(layout_name)});
+        } else {
+            static_assert(std::is_empty_v<Base>,
+                          "clmarshal: this struct inherits a described base twice. Describe the classes in "
+                          "between, whose names then tell the two apart.");
+        }
+    });
+    Layout own{layout_name};
+    add_listed_members<T, Heirs...>(own, describe::describe_members<T, describe::mod_any_access>());
+    return with_inherited(std::move(own.fields), std::move(bases));
 }
 
 template <class>
@@ -158,10 +210,18 @@ Layout struct_layout() {
             never<T>,
             "clmarshal: a string, container or smart pointer keeps its data elsewhere on the host. Use a "
             "fixed-size array, or an offset into a second stream. The struct must need no destructor.");
+    } else if constexpr (HasVirtualBase<T>) {
+        static_assert(
+            never<T>,
+            "clmarshal: a type with a virtual base holds a host pointer. Inherit without `virtual`, "
+            "or move its data into a plain struct.");
+    } else if constexpr (Described<T> && std::is_final_v<T> && MayHaveVirtualBase<T>) {
+        static_assert(
+            never<T>,
+            "clmarshal: this final type may have a virtual base, which holds a host pointer. Inherit "
+            "without `virtual`; if you already do, remove `final` or default the copy constructor.");
     } else if constexpr (Described<T>) {
-        namespace describe = boost::describe;
-        add_described_members<T>(
-            layout, describe::describe_members<T, describe::mod_any_access | describe::mod_inherited>());
+        layout.fields = described_fields<T>(layout.name);
     } else if constexpr (std::is_union_v<T>) {
         static_assert(never<T>,
                       "clmarshal: a union has no single layout. Name the member to use with "
