@@ -99,4 +99,38 @@ TEST(Blocks, ConvertFillsAUniformBlockFromAPlainStruct) {
     EXPECT_EQ(peek<cm::vec3>(out, 0), (cm::vec3{1, 4, 1.5F}));
 }
 
+struct Push {
+    float t;
+    cm::vec3 p;
+};
+
+/// The byte from which glslang reads `p`, in a push constant with these further qualifiers.
+std::size_t push_constant_offset(const std::string& declaration, const std::string& type,
+                                 const char* qualifiers) {
+    std::map<std::string, std::size_t> offsets;
+    support::compile_spirv(text(R"(#version 450
+        #extension GL_EXT_scalar_block_layout : require
+        $0
+        layout(push_constant$2) uniform Block { $1 push; };
+        layout(std430, binding = 0) buffer Out { vec3 p; };
+        layout(local_size_x = 1) in;
+        void main() { p = push.p; })",
+                                declaration, type, qualifiers),
+                           &offsets);
+    return offsets.at("push.p");
+}
+
+TEST(Blocks, APushConstantIsReadWhereItsBytesLie) {
+    const Push push{1, {2, 3, 4}};
+    const cm::Layout& host = cm::layout_of<Push>();
+    EXPECT_REFUSED(cm::glsl_struct(host), "Push.p is at byte 4", "at byte 16");
+
+    // Each of the two fixes that the message gives.
+    EXPECT_EQ(push_constant_offset(cm::glsl_struct(host, cm::BlockRules::scalar), "Push", ", scalar"), 4);
+    const cm::Layout block = cm::block_layout(host, cm::BlockRules::std430);
+    EXPECT_EQ(push_constant_offset(cm::glsl_struct(block), block.name, ""), 16);
+    EXPECT_EQ(peek<cm::vec3>(cm::convert(host, std::as_bytes(std::span(&push, 1)), block), 16),
+              (cm::vec3{2, 3, 4}));
+}
+
 }  // namespace block_test

@@ -43,6 +43,52 @@ TEST(GlslStruct, RefusesLongIntegersThatWouldMove) {
     EXPECT_REFUSED(declared("sint64", cm::BlockRules::scalar), "R_scalar.ids");
 }
 
+struct Push {
+    float t;
+    cm::vec3 p;
+};
+
+TEST(GlslStruct, RefusesFieldsThatTheBlockWouldMove) {
+    EXPECT_REFUSED(
+        cm::glsl_struct(cm::layout_of<Push>()), "Push.p is at byte 4, but a std430 block has it at byte 16",
+        "block_layout(layout, BlockRules::std430)", "convert()", "glsl_struct(layout, BlockRules::scalar)");
+    EXPECT_THAT(cm::glsl_struct(cm::layout_of<Push>(), cm::BlockRules::scalar), HasSubstr("vec3 p;"));
+    EXPECT_REFUSED(cm::glsl_struct(cm::layout_of<Push>(), cm::BlockRules::opencl), "never opencl");
+    EXPECT_REFUSED(cm::glsl_struct(cm::layout_of<cm::mat3>()), "repeats every 12 bytes", "every 16");
+    EXPECT_REFUSED(cm::glsl_struct(LayoutBuilder("R").field("c", "unorm8x4").build()),
+                   "R.c is stored as unorm8x4", "as float32x4");
+    EXPECT_REFUSED(cm::glsl_struct(LayoutBuilder("R").field("inner", cm::layout_of<Push>()).build()),
+                   "R.inner.p is at byte 4");
+}
+
+TEST(GlslStruct, WithoutRulesTheFieldsMustSuitUniformBlocksToo) {
+    const cm::Layout agreed = LayoutBuilder("R").field("p", "float32x3").field("t", "float32").build();
+    EXPECT_THAT(cm::glsl_struct(agreed), HasSubstr("vec3 p;"));
+    const cm::Layout weights = LayoutBuilder("R").field("w", "float32").array(8).build();
+    EXPECT_REFUSED(cm::glsl_struct(weights), "R.w repeats every 4 bytes, but a std140 block has it every 16",
+                   "glsl_struct(layout, BlockRules::std430)");
+    EXPECT_THAT(cm::glsl_struct(weights, cm::BlockRules::std430), HasSubstr("float w[8];"));
+}
+
+TEST(GlslStruct, GoesByPlacesAndNeverByNames) {
+    cm::Layout host = cm::layout_of<Push>();
+    for (const char* name : {"Push_std140", "Push_std430", "Push_scalar"}) {
+        host.name = name;
+        EXPECT_REFUSED(cm::glsl_struct(host), "is at byte 4");
+    }
+    for (const cm::BlockRules rules :
+         {cm::BlockRules::std140, cm::BlockRules::std430, cm::BlockRules::scalar}) {
+        cm::Layout block = cm::block_layout(host, rules);
+        block.name = "Renamed";
+        EXPECT_THAT(cm::glsl_struct(block), HasSubstr("struct Renamed"));
+        block.fields[1].offset += 4;
+        block.stride += 16;
+        EXPECT_REFUSED(cm::glsl_struct(block), "Renamed.p is at byte");
+    }
+    EXPECT_THAT(cm::glsl_struct(LayoutBuilder("My_scalar").field("id", "uint64").build()),
+                HasSubstr("uvec2 id;"));
+}
+
 TEST(GlslSource, Options) {
     const std::string source =
         cm::glsl_source<Vertex>({.buffer = "v", .binding = 3, .set = 1, .read_only = true});

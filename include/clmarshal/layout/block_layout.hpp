@@ -6,8 +6,6 @@
 
 namespace clmarshal {
 
-enum class BlockRules : std::uint8_t { std140, std430, scalar, opencl };
-
 namespace detail {
 
 inline const char* name_of(BlockRules rules) {
@@ -27,6 +25,7 @@ inline Layout place_fields(const Layout& layout, BlockRules rules) {
     const bool scalar = rules == BlockRules::scalar;
     const std::size_t aggregate_alignment = rules == BlockRules::std140 ? 16 : 1;
     Layout placed{text("$0_$1", layout.name, name_of(rules)), 0, aggregate_alignment, {}, layout.bare};
+    placed.made_for = rules;
     std::size_t end = 0;
     for (Field field : layout.fields) {
         std::size_t size = 0;
@@ -54,6 +53,31 @@ inline Layout place_fields(const Layout& layout, BlockRules rules) {
     }
     placed.stride = round_up(end, placed.alignment);
     return placed;
+}
+
+/// How a block under `rules` would misread one record of `layout`, in words, or nothing if it reads it right.
+inline std::optional<std::string> block_mismatch(const Layout& layout, BlockRules rules) {
+    const Layout block = place_fields(layout, rules);
+    const std::vector<Member> actual = leaves(layout);
+    const std::vector<Member> expected = leaves(block);
+    for (std::size_t k = 0; k < actual.size(); ++k) {
+        const Member& ours = actual[k];
+        const Member& theirs = expected[k];
+        const auto differs = [&](const std::string& here, const std::string& there) {
+            return text("$0.$1 $2, but a $3 block $4.", layout.name, ours.path(), here, name_of(rules),
+                        there);
+        };
+        if (ours.format()->name != theirs.format()->name)
+            return differs("is stored as " + ours.format()->name, "holds it as " + theirs.format()->name);
+        if (ours.offset != theirs.offset)
+            return differs(text("is at byte $0", ours.offset), text("has it at byte $0", theirs.offset));
+        for (std::size_t d = 0; d < ours.dimensions.size(); ++d) {
+            if (ours.dimensions[d].count == 1 || ours.dimensions[d] == theirs.dimensions[d]) continue;
+            return differs(text("repeats every $0 bytes", ours.dimensions[d].stride),
+                           text("has it every $0", theirs.dimensions[d].stride));
+        }
+    }
+    return std::nullopt;
 }
 
 }  // namespace detail

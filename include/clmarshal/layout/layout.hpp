@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,9 @@
 namespace clmarshal {
 
 struct Layout;
+
+/// The ways in which device compilers place a struct's members.
+enum class BlockRules : std::uint8_t { std140, std430, scalar, opencl };
 
 /// One dimension of an array: how many elements, and how many bytes apart.
 struct Dimension {
@@ -45,6 +49,8 @@ struct Layout {
     std::size_t alignment = 1;  ///< what accessors may assume of a record's address
     std::vector<Field> fields{};
     bool bare = false;  ///< kernels see the one field's value in place of a struct
+    /// The kind of block that block_layout() made it for. Comparisons and hashes ignore this.
+    std::optional<BlockRules> made_for{};
 
     /// Bytes from a record's start to the end of its last field. A stream's last record may end there.
     std::size_t extent() const {

@@ -29,6 +29,25 @@ inline std::vector<GlslBuffer> numbered_buffers(const std::vector<Layout>& layou
     return buffers;
 }
 
+/// Refuses a layout that a block under `rules` would misread, and names the rules that would not.
+inline void require_block_placement(const Layout& layout, BlockRules rules) {
+    const std::optional<std::string> mismatch = block_mismatch(layout, rules);
+    if (!mismatch) return;
+    std::string alternative;
+    for (const BlockRules other : {BlockRules::std430, BlockRules::std140, BlockRules::scalar}) {
+        if (!alternative.empty() || block_mismatch(layout, other)) continue;
+        alternative = text(
+            " If your block is declared layout($0), the fields are in place: call "
+            "glsl_struct(layout, BlockRules::$0).",
+            name_of(other));
+    }
+    fail(
+        "$0 Declare block_layout(layout, BlockRules::$1) and fill it with convert(), or read a storage "
+        "buffer "
+        "in place with glsl_source().$2",
+        *mismatch, name_of(rules), alternative);
+}
+
 }  // namespace detail
 
 /// The buffers' declarations and accessors, to follow a shader's #version line. Texts from several calls may
@@ -69,10 +88,16 @@ inline std::string glsl_source(const Layout& layout, const GlslOptions& options 
     return glsl_source(std::vector<GlslBuffer>{{layout, options}});
 }
 
-/// The struct as an ordinary GLSL declaration, for a block of your own that block_layout() describes.
-inline std::string glsl_struct(const Layout& layout) {
+/// The struct as an ordinary GLSL declaration, for a block of your own under `rules`. Throws if that block
+/// would read a field from other bytes, or in another format, than `layout` has. Without `rules`, they are
+/// those that block_layout() was given. Any other layout must then suit both std430, which push constants
+/// have, and std140.
+inline std::string glsl_struct(const Layout& layout, std::optional<BlockRules> rules = {}) {
     using namespace detail;
     validate(layout);
+    if (rules == BlockRules::opencl)
+        fail("$0: a GLSL block is std140, std430 or scalar, never opencl.", layout.name);
+    if (!rules && layout.made_for != BlockRules::opencl) rules = layout.made_for;
     if (const auto counter = first_field(layout, is_counter)) {
         fail(
             "$0 is a counter, which cannot be a member of a plain struct or a uniform block. Use "
@@ -80,10 +105,9 @@ inline std::string glsl_struct(const Layout& layout) {
             *counter);
     }
     // GLSL has no 64-bit integers, and the uvec2 that stands for one lies in the same place only by itself.
-    const bool scalar_rules = layout.name.ends_with(text("_$0", name_of(BlockRules::scalar)));
     const auto misplaced = [&](Format format) {
         return size_of(format->scalar) == 8 && !is_float(format->scalar) &&
-               (scalar_rules || format->components > 1);
+               (rules == BlockRules::scalar || format->components > 1);
     };
     if (const auto field = first_field(layout, misplaced)) {
         fail(
@@ -91,6 +115,10 @@ inline std::string glsl_struct(const Layout& layout) {
             "its own under std140 or std430, or use glsl_source().",
             *field);
     }
+    require_block_placement(layout, rules.value_or(BlockRules::std430));
+    if (!rules) require_block_placement(layout, BlockRules::std140);
+    std::map<std::string, std::string> shapes;
+    check_struct_names(layout, shapes);
     Writer out;
     std::set<std::string> printed;
     print_structs(out, Dialect(Language::glsl), with_device_names(layout, Language::glsl), printed);
