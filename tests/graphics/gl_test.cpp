@@ -1,4 +1,5 @@
 // Vertex arrays, buffers and counters on a real GL driver.
+#include "driver_stand_ins.hpp"
 #include "shader_api.hpp"
 #include "support/device.hpp"
 // After the loader.
@@ -139,7 +140,6 @@ TEST_F(Gl, ASecondBufferLeavesTheFirstBound) {
     EXPECT_REFUSED(cm::gl::set_vertex_array<Vertex>(array, first, {.byte_offset = 1}),
                    "Vertex.position must be aligned to 4");
     EXPECT_REFUSED(cm::gl::set_vertex_array<Vertex>(array, 98765), "98765 is not a buffer");
-    glGetError();
 }
 
 TEST_F(Gl, OldStylePointersAreSortedIntoStreams) {
@@ -199,6 +199,131 @@ TEST_F(Gl, ALoanLosesNoResults) {
         glUnmapNamedBuffer(buffer);
     }
     EXPECT_EQ(peek<cm::uvec4>(read(buffer), 0), (cm::uvec4{1, 2, 3, 4}));
+}
+
+using Words = cm::gl::Lent<std::uint32_t>;
+
+TEST_F(Gl, ASharedLoanAndASecondOneBothKeepTheirResults) {
+    using cm::gl::Access;
+    for (const bool shared_starts_first : {true, false}) {
+        for (const bool shared_ends_first : {true, false}) {
+            const stand_in::GlSharing sharing(device);
+            const GlBuffer buffer(bytes_of({1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 4, 0, 0, 0, 0xCD, 0xCD}));
+            std::optional<Words> front;
+            if (shared_starts_first) front.emplace(sharing.queue, buffer, Access::read_write, 0, 2);
+            Words back(queue, buffer, Access::read_write, 8);  // in another OpenCL context, even
+            if (!shared_starts_first) front.emplace(sharing.queue, buffer, Access::read_write, 0, 2);
+            EXPECT_TRUE(front->shared());
+            EXPECT_THAT(front->stream().read(sharing.queue), ElementsAre(1, 2));
+            EXPECT_THAT(back.stream().read(queue), ElementsAre(3, 4));
+
+            front->stream().write(sharing.queue, std::array{5U, 6U});
+            back.stream().write(queue, std::array{7U, 8U});
+            if (shared_ends_first) front.reset();
+            back.give_back();
+            front.reset();
+            EXPECT_EQ(read(buffer), bytes_of({5, 0, 0, 0, 6, 0, 0, 0, 7, 0, 0, 0, 8, 0, 0, 0, 0xCD, 0xCD}));
+        }
+    }
+}
+
+TEST_F(Gl, OnlyOneLoanAtATimeSharesABuffer) {
+    using cm::gl::Access;
+    const stand_in::GlSharing sharing(device);
+    const GlBuffer buffer(bytes_of({1, 0, 0, 0}));
+    {
+        const Words reader(sharing.queue, buffer, Access::read);
+        const Words writer(sharing.queue, buffer);
+        EXPECT_TRUE(reader.shared());
+        EXPECT_FALSE(writer.shared());
+        EXPECT_REFUSED(Words(sharing.queue, buffer), "already lent");
+        EXPECT_THAT(writer.stream().read(sharing.queue), ElementsAre(1));
+        writer.stream().write(sharing.queue, std::array{2U});
+    }
+    EXPECT_EQ(read(buffer), bytes_of({2, 0, 0, 0}));
+    EXPECT_TRUE(Words(sharing.queue, buffer).shared());
+}
+
+TEST_F(Gl, BuffersOfOneNameInTwoContextsStayApart) {
+    const stand_in::GlSharing sharing(device);
+    const GlBuffer buffer(bytes_of({1, 0, 0, 0}));
+    const GlBuffer copied(bytes_of({1, 0, 0, 0}));
+    const Words first(sharing.queue, buffer);
+    Words first_copied(queue, copied);
+
+    EGLDisplay display = eglGetCurrentDisplay();
+    EGLContext original = eglGetCurrentContext();
+    // Unlike a core context, a default one lets us choose a buffer's name.
+    EGLContext other = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, nullptr);
+    ASSERT_TRUE(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, other));
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    glBufferData(GL_ARRAY_BUFFER, 4, bytes_of({2, 0, 0, 0}).data(), GL_DYNAMIC_COPY);
+    {
+        const Words second(queue, buffer);
+        EXPECT_THAT(second.stream().read(queue), ElementsAre(2));
+    }
+    EXPECT_REFUSED(first_copied.give_back(), "another GL context");
+    eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, original);
+    eglDestroyContext(display, other);
+}
+
+TEST_F(Gl, RunningOutOfMemoryIsReportedAndLosesNothing) {
+    const GlBuffer buffer(bytes_of({1, 0, 0, 0}));
+    {
+        const stand_in::OutOfMemory failing(epoxy_glGetBufferSubData);
+        EXPECT_REFUSED(Words(queue, buffer), "Reading GL buffer", "GL_OUT_OF_MEMORY");
+    }
+    {
+        const stand_in::OutOfMemory failing(epoxy_glBufferData);
+        EXPECT_REFUSED(Words(queue, buffer), "Writing 4 bytes", "GL_OUT_OF_MEMORY");  // from the destructor
+    }
+    Words lent(queue, buffer);
+    lent.stream().write(queue, std::array{2U});
+    {
+        const stand_in::OutOfMemory failing(epoxy_glCopyBufferSubData);
+        EXPECT_REFUSED(lent.give_back(), "GL_OUT_OF_MEMORY");
+    }
+    lent.give_back();
+    EXPECT_EQ(read(buffer), bytes_of({2, 0, 0, 0}));
+}
+
+TEST_F(Gl, AnErrorOfTheProgramsOwnStaysPending) {
+    const GlBuffer buffer{Bytes(4)};
+    const auto error_after_a_loan = [&] {
+        EXPECT_NO_THROW(Words(queue, buffer));
+        return glGetError();
+    };
+    glEnable(GL_FLOAT);
+    EXPECT_EQ(error_after_a_loan(), GL_INVALID_ENUM);
+    glLineWidth(-1);
+    EXPECT_EQ(error_after_a_loan(), GL_INVALID_VALUE);
+    glEndTransformFeedback();
+    EXPECT_EQ(error_after_a_loan(), GL_INVALID_OPERATION);
+}
+
+/// Sets a ufloat11-11-10 attribute on Mesa as GL 4.3, prints what came of it, and ends the process.
+[[noreturn]] void set_packed_floats_on_gl_43(const char* extensions) {
+    setenv("CLMARSHAL_GL_DEVICE", "llvmpipe", 1);
+    setenv("MESA_GL_VERSION_OVERRIDE", "4.3", 1);
+    setenv("MESA_EXTENSION_OVERRIDE", extensions, 1);
+    support::start_gl();
+    const GlBuffer buffer{Bytes(4)};
+    const GLuint array = support::make_vertex_array();
+    try {
+        cm::gl::set_vertex_array<cm::ufloat11_11_10>(array, buffer);
+        std::cerr << cm::gl::read_vertex_array(array).streams.at(0).layout.fields[0].format->name
+                  << " is set";
+    } catch (const cm::Error& error) {
+        std::cerr << error.what();
+    }
+    std::_Exit(glGetError() == GL_NO_ERROR ? 0 : 1);
+}
+
+TEST(Gl43OnMesa, PackedFloatAttributesNeedTheirExtension) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");  // a fresh process, since Mesa reads its settings once
+    EXPECT_EXIT(set_packed_floats_on_gl_43("-GL_ARB_vertex_type_10f_11f_11f_rev"), testing::ExitedWithCode(0),
+                "needs GL 4.4 or GL_ARB_vertex_type_10f_11f_11f_rev");
+    EXPECT_EXIT(set_packed_floats_on_gl_43(""), testing::ExitedWithCode(0), "ufloat11-11-10 is set");
 }
 
 TEST_F(Gl, APartialLastWordIsRefused) {

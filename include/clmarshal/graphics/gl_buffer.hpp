@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "../base/error.hpp"
+#include "gl_errors.hpp"
 
 namespace clmarshal::detail {
 
@@ -11,6 +11,17 @@ inline std::size_t gl_integer(GLenum name) {
     GLint value = 0;
     glGetIntegerv(name, &value);
     return static_cast<std::size_t>(value);
+}
+
+/// 43 for GL 4.3.
+inline std::size_t gl_version() { return 10 * gl_integer(GL_MAJOR_VERSION) + gl_integer(GL_MINOR_VERSION); }
+
+inline bool has_gl_extension(std::string_view name) {
+    for (std::size_t k = 0, count = gl_integer(GL_NUM_EXTENSIONS); k < count; ++k) {
+        if (name == reinterpret_cast<const char*>(glGetStringi(GL_EXTENSIONS, static_cast<GLuint>(k))))
+            return true;
+    }
+    return false;
 }
 
 /// Binds a buffer to a target that no draw depends on, for one scope.
@@ -76,11 +87,13 @@ inline void require_unmapped(GLuint buffer) {
 
 inline void read_gl_buffer(GLuint buffer, std::size_t offset, std::span<std::byte> into) {
     require_unmapped(buffer);
+    const GlErrorScope errors(text("Reading GL buffer $0", buffer));
     const BoundGlBuffer bound(buffer);
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     if (!into.empty())
         glGetBufferSubData(BoundGlBuffer::target, static_cast<GLintptr>(offset),
                            static_cast<GLsizeiptr>(into.size()), into.data());
+    errors.check();
 }
 
 /// Goes through a buffer of our own, since one with immutable storage may refuse glBufferSubData.
@@ -89,13 +102,16 @@ inline void write_gl_buffer(GLuint buffer, std::size_t offset, std::span<const s
     if (offset + bytes.size() > gl_buffer_size(buffer))
         fail("GL buffer $0 has shrunk, and the results no longer fit.", buffer);
     require_unmapped(buffer);
+    const GlErrorScope errors(text("Writing $0 bytes to GL buffer $1", bytes.size(), buffer));
     const GlBuffer source(bytes);
+    errors.check();
     const BoundGlBuffer bound(source);
     const auto previous = static_cast<GLuint>(gl_integer(GL_COPY_WRITE_BUFFER_BINDING));
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
     glCopyBufferSubData(BoundGlBuffer::target, GL_COPY_WRITE_BUFFER, 0, static_cast<GLintptr>(offset),
                         static_cast<GLsizeiptr>(bytes.size()));
     glBindBuffer(GL_COPY_WRITE_BUFFER, previous);
+    errors.check();
 }
 
 }  // namespace clmarshal::detail

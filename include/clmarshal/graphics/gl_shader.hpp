@@ -77,8 +77,7 @@ private:
 inline std::string gl_renderer() {
     const GLubyte* name = glGetString(GL_RENDERER);
     if (name == nullptr) fail("No GL context is current on this thread.");
-    if (10 * gl_integer(GL_MAJOR_VERSION) + gl_integer(GL_MINOR_VERSION) < 43)
-        fail("The GL context is older than 4.3, and has no storage buffers.");
+    if (gl_version() < 43) fail("The GL context is older than 4.3, and has no storage buffers.");
     return reinterpret_cast<const char*>(name);
 }
 

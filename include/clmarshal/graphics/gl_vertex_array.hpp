@@ -52,6 +52,19 @@ inline Format format_of(gl::Attribute attribute) {
          attribute.location, hex(attribute.type), attribute.size);
 }
 
+/// GL 4.3 has every attribute type of the format table but this one.
+inline void require_attribute_type(const Layout& layout, const gl::Attribute& attribute) {
+    constexpr const char* extension = "GL_ARB_vertex_type_10f_11f_11f_rev";
+    if (attribute.type != GL_UNSIGNED_INT_10F_11F_11F_REV || gl_version() >= 44 ||
+        has_gl_extension(extension))
+        return;
+    fail(
+        "$0.$1 is ufloat11-11-10, which as a vertex attribute needs GL 4.4 or $2, and this context has "
+        "neither. "
+        "Convert it to float16x3.",
+        layout.name, attribute.name, extension);
+}
+
 class BoundVertexArray {
 public:
     explicit BoundVertexArray(GLuint array)
@@ -115,6 +128,8 @@ inline std::vector<Attribute> set_vertex_array(GLuint array, GLuint buffer, cons
     const GLuint binding = where.binding.value_or(where.first_location);
     if (binding >= gl_integer(GL_MAX_VERTEX_ATTRIB_BINDINGS))
         fail("$0: the driver has no vertex binding $1.", layout.name, binding);
+    for (const Attribute& attribute : list) require_attribute_type(layout, attribute);
+    const GlErrorScope errors(text("Setting the vertex attributes of $0", layout.name));
     const BoundVertexArray bound(array);
     glBindVertexBuffer(binding, buffer, static_cast<GLintptr>(where.byte_offset),
                        static_cast<GLsizei>(layout.stride));
@@ -132,6 +147,7 @@ inline std::vector<Attribute> set_vertex_array(GLuint array, GLuint buffer, cons
         glEnableVertexAttribArray(a.location);
     }
     glVertexBindingDivisor(binding, where.divisor);
+    errors.check();
     return list;
 }
 
