@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(clmarshal VERSION 0.2.0 DESCRIPTION "Gets structs between host and GPU" LANGUAGES CXX)
+project(clmarshal VERSION 0.3.0 DESCRIPTION "Gets structs between host and GPU" LANGUAGES CXX)
 
 # Inside another project only the library is wanted, with none of the other parts' dependencies.
 option(CLMARSHAL_BUILD_COMMAND "Build the clmarshal command" ${PROJECT_IS_TOP_LEVEL})

@@ -46,24 +46,26 @@ Result race_capture(bool shuffled, std::size_t count) {
     const cm::Stream<cm::uvec3> indices(gpu().queue, triples);
     const cm::DynamicStream vertices = noise(cm::layout_of<Vertex>(), vertex_count);
     const cm::Stream<cm::Triangle> out(gpu().queue, count);
-    const cm::Counter counter(gpu().queue, out);
+    const cm::Appender<cm::Triangle> appender(gpu().queue, out);
+    const cm::Stream<cl_uint> counter(gpu().queue, 1);
     // Products with powers of two are exact, so both kernels give the same bits however they are contracted.
     const cm::mat4 world{{{2, 0, 0, 0}, {0, 4, 0, 0}, {0, 0, 1, 0}, {1, 2, 3, 1}}};
     const cm::Capture capture(gpu().context, vertices.layout());
     const Contender ours{"ours", [&] {
-                             counter.reset(gpu().queue);
-                             capture.append(gpu().queue, {count, world, &indices, &vertices}, out, counter);
+                             appender.reset(gpu().queue);
+                             capture.append(gpu().queue, {count, world, &indices, &vertices}, appender);
                          }};
     const cm::Stream<cm::mat4> matrix(gpu().queue, std::span(&world, 1));
     const Contender kernel = hand_written(
         "", by_hand_source,
         {matrix.buffer(), indices.buffer(), vertices.buffer(), out.buffer(), counter.buffer()}, count);
     const Contender theirs{"by_hand", [&] {
-                               counter.reset(gpu().queue);
+                               gpu().queue.enqueueFillBuffer(counter.buffer(), cl_uint{0}, 0,
+                                                             sizeof(cl_uint));
                                kernel.run();
                            }};
     ours.run();
-    expect(counter.read(gpu().queue) == cm::AppendCount{count, 0, 0}, "the number of triangles");
+    expect(appender.count(gpu().queue) == cm::AppendCount{count, 0, 0}, "the number of triangles");
     const std::uint64_t checksum = unordered_checksum(out);
     theirs.run();
     expect(checksum == unordered_checksum(out), "the triangles");

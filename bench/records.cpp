@@ -91,7 +91,7 @@ std::string by_element_source(const Layout& layout) {
 void check_against(const Contender& ours, const Contender& theirs, const DynamicStream& out) {
     std::vector<Bytes> results;
     for (const Contender* contender : {&ours, &theirs}) {
-        cm::detail::fill_with_zeros(gpu().queue(), out.buffer()(), out.size_bytes());
+        out.fill_bytes(gpu().queue, Bytes(out.layout().stride));
         contender->run();
         for_samples(out.size(), [&](std::size_t first, std::size_t length) {
             results.push_back(sample(out, first, length));

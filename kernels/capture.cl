@@ -48,15 +48,15 @@ CM_INLINE cm_triangle cm_to_world(cm_triangle cm_stored, const cm_capture_job* c
     return cm_stored;
 }
 
-// Appends under the counter, or with job.in_order writes triangle t to slot t and zeros for a rejected one.
+// Appends, or with job.in_order writes triangle t to slot t and zeros for a rejected one.
 kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
     cm_capture_job_packed cm_packed_job, global const uchar* restrict cm_indices, global const uchar* restrict cm_vertices,
-    global uchar* restrict cm_out_buffer, global cm_counter* cm_state) {
+    global uchar* restrict cm_out_buffer, global cm_append_state* cm_state) {
     const cm_capture_job cm_job = cm_capture_job_unpack(cm_packed_job);
     global cm_triangle_packed* cm_out = (global cm_triangle_packed*)(cm_out_buffer + cm_job.cm_out_offset);
     cm_indices += cm_job.cm_index_offset;
     cm_vertices += cm_job.cm_vertex_offset;
-#if CLMARSHAL_STAGED
+#if CLMARSHAL_STAGED && CM_BUNDLE == 1
     local cm_triangle_tile cm_tile;
     const ulong cm_t = get_global_id(0);
     cm_triangle cm_result = {0};
@@ -67,20 +67,20 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
         if (cm_keep) {
             cm_result = cm_fetch(cm_vertices, &cm_job, cm_corner);
         } else {
-            cm_reject(cm_state, 1);
+            cm_tally(cm_state->cm_rejected, 1);
         }
     }
-    if (cm_job.cm_in_order) {
-        if (cm_keep) cm_result = cm_to_world(cm_result, &cm_job);
-        cm_triangle_store_group(cm_out, cm_t, cm_job.cm_count, cm_result, &cm_tile);
-    } else {
-        // cm_triangle_append_group in two halves: the atomic is answered while the vertices are still on their way.
-        const uint3 cm_slots = cm_reserve_group(cm_state, cm_keep, cm_tile.cm_shared);
-        cm_triangle_store_ranked(cm_out + cm_slots.y, cm_slots.z, cm_keep ? cm_slots.x : ~0u, cm_to_world(cm_result, &cm_job), &cm_tile);
-    }
+    // The atomic that reserves the slots is answered while the vertices are still on their way.
+    const uint3 cm_slots = cm_reserve_run(cm_state, cm_keep && !cm_job.cm_in_order, &cm_tile.cm_notes);
+    if (cm_keep) cm_result = cm_to_world(cm_result, &cm_job);
+    const ulong cm_first = cm_job.cm_in_order ? (ulong)get_group_id(0) * CM_GROUP : cm_slots.y;
+    const uint cm_run = cm_job.cm_in_order ? (uint)CM_MIN(cm_job.cm_count - cm_first, CM_GROUP) : cm_slots.z;
+    const uint cm_rank = cm_job.cm_in_order ? (uint)get_local_id(0) : cm_slots.x;
+    cm_triangle_store_run(cm_out + cm_first, cm_run, cm_rank, cm_result, &cm_tile);
 #else
     // The indices are checked first, so that one atomic reserves the slots of the whole run.
     const ulong cm_first = (ulong)get_global_id(0) * CM_BUNDLE;
+    if (cm_first >= cm_job.cm_count) return;
     const uint cm_run = (uint)CM_MIN(cm_job.cm_count - cm_first, CM_BUNDLE);
     uint3 cm_corner[CM_BUNDLE];
     uint cm_valid = 0;
@@ -88,7 +88,7 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
         cm_corner[cm_k] = cm_corners(cm_indices, cm_job.cm_index_bytes, cm_job.cm_topology, cm_job.cm_first + cm_first + cm_k);
         cm_valid += cm_in_range(cm_corner[cm_k], &cm_job);
     }
-    if (cm_valid < cm_run) cm_reject(cm_state, cm_run - cm_valid);
+    if (cm_valid < cm_run) cm_tally(cm_state->cm_rejected, cm_run - cm_valid);
     ulong cm_slot = cm_first, cm_end = cm_first + cm_run;
     if (!cm_job.cm_in_order) {
         const uint2 cm_slots = cm_reserve(cm_state, cm_valid);

@@ -1,6 +1,6 @@
 // Copies the records that CM_KEEP(record, index) accepts, as bytes. The host defines CM_PACKED, CM_LOAD,
-// CM_LOAD_PRIVATE, CM_STRIDE and CM_SKEW for the record, and CM_GROUP, CM_BUNDLE and CM_TILE_SIZE
-// as for cm_transform.
+// CM_LOAD_PRIVATE, CM_STRIDE and CM_SKEW for the record, and CM_GROUP, CM_BUNDLE, CM_TILE_SIZE and
+// CM_LAST_PARAMETERS as for cm_transform.
 //
 // A run is what one group stages, or else what one work-item walks. Unordered runs claim their slots with an
 // atomic. With CM_ORDERED, a first launch counts each run, cm_filter_scan sums, and a second launch copies.
@@ -37,7 +37,7 @@ CM_INLINE uint cm_prefix_sum(uint cm_value, local uint* cm_shared) {
 kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_filter(
     global const uchar* cm_in, ulong cm_in_offset, ulong cm_in_bytes, global uchar* cm_out, ulong cm_out_offset,
     ulong cm_out_bytes, ulong cm_count, ulong cm_base, global uint* cm_total, uint cm_before, global uint* cm_runs,
-    uint cm_counting CM_UNIFORMS_PARAMETER) {
+    uint cm_counting CM_LAST_PARAMETERS) {
     cm_in += cm_in_offset;
     cm_out += cm_out_offset;
 #if CM_TILE_SIZE > 0

@@ -31,6 +31,7 @@ typedef uint4 cm_u128 __attribute__((may_alias));
 #else
 #define CM_INLINE static inline __attribute__((unused))
 #endif
+#define CM_APART static __attribute__((noinline, unused))
 
 // Whether work-group accessors go through local memory, which wins on a GPU and loses on a CPU.
 #ifndef CLMARSHAL_STAGED
@@ -47,6 +48,9 @@ typedef uint4 cm_u128 __attribute__((may_alias));
 #else
 #define CM_UNROLL
 #endif
+
+// Work-items read and write each other's records through a tile, so global memory must be ordered too.
+#define CM_BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #define CM_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CM_MAX(a, b) ((a) < (b) ? (b) : (a))

@@ -10,6 +10,16 @@ CM_INLINE uint cm_funnel(uint cm_low, uint cm_high, uint cm_bytes) {
     return (uint)(((ulong)cm_high << 32 | cm_low) >> (8 * cm_bytes));
 }
 
+// An address as a number, whose alignment a CPU's compiler cannot know. If it did, it could leave a dead path
+// that never reaches the kernel's end, and PoCL 3.1 then misplaces a barrier.
+CM_INLINE size_t cm_address(global const uchar* cm_at) {
+#ifdef CM_ANY_ADDRESS
+    volatile
+#endif
+    size_t cm_bits = (size_t)cm_at;
+    return cm_bits;
+}
+
 // The four bytes from any `byte` of the tile.
 CM_INLINE uint cm_tile_word(local const cm_u32* cm_tile, uint cm_byte, uint cm_skew) {
     const uint cm_low = cm_tile[CM_SKEWED(cm_byte >> 2, cm_skew)];
@@ -19,7 +29,7 @@ CM_INLINE uint cm_tile_word(local const cm_u32* cm_tile, uint cm_byte, uint cm_s
 // Work-item `lane` of `lanes` does its share of copying `bytes` bytes, from any address, into the tile.
 CM_INLINE void cm_tile_fill(local cm_u32* cm_tile, global const uchar* cm_from, uint cm_bytes, uint cm_skew, uint cm_lane, uint cm_lanes) {
     uint cm_done = 0;
-    if (((size_t)cm_from & 15) == 0) {
+    if ((cm_address(cm_from) & 15) == 0) {
         // Four loads are issued before the first is waited for.
         for (uint cm_base = 0; cm_base < cm_bytes / 16; cm_base += 4 * cm_lanes) {
             uint4 cm_quads[4];
@@ -40,7 +50,7 @@ CM_INLINE void cm_tile_fill(local cm_u32* cm_tile, global const uchar* cm_from, 
             }
         }
         cm_done = cm_bytes & ~15u;
-    } else if (((size_t)cm_from & 3) == 0) {
+    } else if ((cm_address(cm_from) & 3) == 0) {
         for (uint cm_word = cm_lane; cm_word < cm_bytes / 4; cm_word += cm_lanes) {
             cm_tile[CM_SKEWED(cm_word, cm_skew)] = CM_READ32(global, cm_from + 4 * cm_word);
         }
@@ -51,8 +61,8 @@ CM_INLINE void cm_tile_fill(local cm_u32* cm_tile, global const uchar* cm_from, 
     }
 }
 
-// Zeros the tile from byte `from` to the end of the word that byte `to` - 1 lies in. A short last record is taken
-// in whole words, and memory checkers would report the bytes that no fill has reached.
+// Zeros the tile from byte `from` to the end of the word that byte `to` - 1 lies in. The tile is read in whole
+// words, and memory checkers would report the bytes after the last record that nothing has written.
 CM_INLINE void cm_tile_pad(local cm_u32* cm_tile, uint cm_from, uint cm_to, uint cm_skew, uint cm_lane, uint cm_lanes) {
     for (uint cm_byte = cm_from + cm_lane; cm_byte < 4 * CM_WORDS(cm_to); cm_byte += cm_lanes) CM_TILE_BYTE(cm_tile, cm_byte, cm_skew) = 0;
 }
@@ -76,9 +86,9 @@ CM_INLINE void cm_write_owned(global uchar* cm_to, uint cm_word, uint cm_owned) 
 // that byte and the next three, and only bytes whose bit is set are written.
 #define CM_DEFINE_DRAIN(drain, OWNED, dense) \
     CM_INLINE void drain(global uchar* cm_to, local const cm_u32* cm_tile, uint cm_bytes, uint cm_skew, uint cm_lane, uint cm_lanes) { \
-        const uint cm_head = CM_MIN((uint)(0 - (size_t)cm_to) & 3, cm_bytes); \
+        const uint cm_head = CM_MIN((uint)(0 - cm_address(cm_to)) & 3, cm_bytes); \
         uint cm_done; \
-        if (dense && ((size_t)cm_to & 15) == 0) { \
+        if (dense && (cm_address(cm_to) & 15) == 0) { \
             for (uint cm_base = 0; cm_base < cm_bytes / 16; cm_base += cm_lanes) { \
                 const uint cm_quad = cm_base + cm_lane; \
                 local const cm_u32* cm_from = cm_tile + CM_SKEWED(4 * cm_quad, cm_skew); \
@@ -117,9 +127,14 @@ CM_DEFINE_DRAIN(cm_tile_drain, CM_OWNS_ALL, true)
         } \
     } while (false)
 
-// The reverse. Words that are shared with a neighbouring item are written byte by byte.
+// The reverse. Words that are shared with a neighbouring item are written byte by byte. For one byte, the
+// general code would become a switch with no default, which PoCL 3.1 miscompiles.
 #define CM_TILE_PUT(tile, index, words, bytes, skew) \
     do { \
+        if ((bytes) == 1) { \
+            CM_TILE_BYTE(tile, index, skew) = (uchar)(words)[0]; \
+            break; \
+        } \
         const uint cm_start = (bytes) % 4 == 0 ? (index) * ((bytes) / 4) : (index) * (bytes) / 4; \
         const uint cm_phase = (index) * (bytes) % 4; \
         CM_UNROLL for (uint cm_k = 0; cm_k <= CM_WORDS(bytes); ++cm_k) { \

@@ -2,6 +2,7 @@
 //   CM_INPUTS(X), CM_OUTPUTS(X)  X(id, NAME, TYPE, STRIDE, SKEW, REGION) for each stream; REGION is its
 //                                first word in the tile
 //   CM_APPLY                     statements that set the outputs' ids from the inputs' ids
+//   CM_LAST_PARAMETERS           any that those statements need, each after a comma
 //   CM_GROUP, CM_BUNDLE          work-items in a group, and records for each of them
 //   CM_TILE_SIZE                 quads of local memory, or 0 to work in global memory
 //   CM_STEP                      in global memory, the records that one turn of the loop takes
@@ -33,7 +34,7 @@
 // The first `tiles` groups each take a whole tile, with no bounds to check. Later groups take the remaining
 // records directly. `base` is the index that the user's code sees for record 0.
 kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_transform(
-    CM_INPUTS(CM_IN_PARAMETERS) CM_OUTPUTS(CM_OUT_PARAMETERS) ulong cm_count, ulong cm_tiles, ulong cm_base CM_UNIFORMS_PARAMETER) {
+    CM_INPUTS(CM_IN_PARAMETERS) CM_OUTPUTS(CM_OUT_PARAMETERS) ulong cm_count, ulong cm_tiles, ulong cm_base CM_LAST_PARAMETERS) {
 #if CM_TILE_SIZE > 0
     local uint4 cm_quads[CM_TILE_SIZE];
     local cm_u32* cm_tile = (local cm_u32*)cm_quads;
@@ -43,9 +44,9 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_transform(
         CM_INPUTS(CM_WORDS_OF)
         CM_OUTPUTS(CM_WORDS_OF)
         CM_INPUTS(CM_FILL)
-        barrier(CLK_LOCAL_MEM_FENCE);
+        CM_BARRIER;
         CM_INPUTS(CM_TAKE)
-        barrier(CLK_LOCAL_MEM_FENCE);
+        CM_BARRIER;
         CM_UNROLL for (uint cm_r = 0; cm_r < CM_BUNDLE; ++cm_r) {
             const ulong cm_i = cm_first + cm_lane * CM_BUNDLE + cm_r;
             CM_INPUTS(CM_DECODE)
@@ -54,7 +55,7 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_transform(
             CM_OUTPUTS(CM_ENCODE)
         }
         CM_OUTPUTS(CM_PUT)
-        barrier(CLK_LOCAL_MEM_FENCE);
+        CM_BARRIER;
         CM_OUTPUTS(CM_DRAIN)
     } else {
         const ulong cm_i = cm_tiles * (CM_TILE_RECORDS - CM_GROUP) + get_global_id(0);

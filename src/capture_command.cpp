@@ -113,8 +113,8 @@ nlohmann::ordered_json capture_file(const CaptureOptions& options) {
 
     TriangleSink sink(options.output, scene.triangles);
     const ProgressBar progress(scene.triangles);
-    capture_scene(options.device.empty() ? default_device() : find_devices(options.device).front(), document,
-                  scene, [&](std::span<const Triangle> batch) {
+    capture_scene(options.device.empty() ? default_device() : find_device(options.device), document, scene,
+                  [&](std::span<const Triangle> batch) {
                       sink.add(batch);
                       progress.show(sink.count());
                   });

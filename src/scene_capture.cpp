@@ -94,8 +94,7 @@ public:
         : context_(detail::make_context(device())),
           queue_(detail::make_queue(context_(), device())),
           accessors_(context_, queue_, document, scene),
-          batch_(queue_, std::min(scene.triangles, batch_triangles)),
-          counter_(queue_, batch_),
+          batch_(queue_, Stream<Triangle>(queue_, std::min(scene.triangles, batch_triangles))),
           consume_(std::move(consume)) {}
 
     void add(const gltf::Primitive& primitive, const gltf::Matrix& world) {
@@ -109,17 +108,17 @@ public:
         for (std::size_t at = 0; at < world.size(); ++at)
             draw.world[at / 4][at % 4] = static_cast<float>(world[at]);
         for (; draw.first_triangle < primitive.triangles; draw.first_triangle += draw.triangles) {
-            draw.triangles = std::min(primitive.triangles - draw.first_triangle, batch_.size() - used_);
+            draw.triangles = std::min(primitive.triangles - draw.first_triangle, batch_.capacity() - used_);
             pending_.push_back({&primitive, draw, used_});
             enqueue(pending_.back());
             used_ += draw.triangles;
-            if (used_ == batch_.size() || pending_.size() == batch_draws) flush();
+            if (used_ == batch_.capacity() || pending_.size() == batch_draws) flush();
         }
     }
 
     void flush() {
-        if (counter_.read(queue_).rejected != 0) blame_bad_index();
-        const Mapped<Triangle> triangles = batch_.slice(0, used_).map(queue_, MapMode::read);
+        if (batch_.count(queue_).rejected != 0) blame_bad_index();
+        const Mapped<Triangle> triangles = batch_.stream().slice(0, used_).map(queue_, MapMode::read);
         check_finite(triangles);
         consume_(triangles);
         pending_.clear();
@@ -139,15 +138,15 @@ private:
     void enqueue(const Pending& pending) {
         const Layout& layout = pending.draw.vertices->layout();
         captures_.try_emplace({layout.name, layout.alignment}, context_, layout)
-            .first->second.write(queue_, pending.draw, batch_, pending.position, counter_);
+            .first->second.write(queue_, pending.draw, batch_, pending.position);
     }
 
-    /// The counter tells only that some draw in the batch is at fault, so they are run again one by one.
+    /// The count tells only that some draw in the batch is at fault, so they are run again one by one.
     void blame_bad_index() {
         for (const Pending& pending : pending_) {
-            counter_.reset(queue_);
+            batch_.reset(queue_);
             enqueue(pending);
-            if (counter_.read(queue_).rejected == 0) continue;
+            if (batch_.count(queue_).rejected == 0) continue;
             fail("$0: accessors[$1] has an index out of range for the $2 vertices of accessors[$3].",
                  pending.primitive->name, pending.primitive->indices.value(), pending.draw.vertices->size(),
                  pending.primitive->positions);
@@ -173,8 +172,7 @@ private:
     cl::Context context_;
     cl::CommandQueue queue_;
     DeviceAccessors accessors_;
-    Stream<Triangle> batch_;
-    Counter counter_;
+    Appender<Triangle> batch_;
     std::function<void(std::span<const Triangle>)> consume_;
     std::map<std::pair<std::string, std::size_t>, Capture> captures_;
     std::vector<Pending> pending_;

@@ -49,10 +49,12 @@ foreach(program host fast_math glm)
     add_test(NAME ${program} COMMAND ${program}_tests)
 endforeach()
 
-# OpenCL, on three drivers. Oclgrind calls itself a GPU, so it runs the staged kernels.
-set(opencl_sources opencl/accessors_test.cpp opencl/build_test.cpp opencl/check_struct_test.cpp opencl/formats_test.cpp
-    opencl/group_test.cpp opencl/self_test_test.cpp opencl/stream_test.cpp bulk/capture_test.cpp bulk/convert_test.cpp
-    bulk/filter_test.cpp bulk/transform_test.cpp)
+# OpenCL, on three drivers. Oclgrind calls itself a GPU, so it runs the staged kernels, but only without
+# optimisation. PoCL is made to run them with it.
+set(opencl_sources support/oclgrind.cpp support/stand_in.cpp opencl/accessors_test.cpp opencl/build_test.cpp opencl/check_struct_test.cpp
+    opencl/driver_fault_test.cpp opencl/formats_test.cpp opencl/group_test.cpp opencl/lesser_device_test.cpp opencl/route_fault_test.cpp
+    opencl/self_test_test.cpp opencl/stream_test.cpp launch/arguments_test.cpp launch/launch_test.cpp
+    bulk/capture_test.cpp bulk/convert_test.cpp bulk/filter_test.cpp bulk/transform_test.cpp)
 add_test_program(opencl ${opencl_sources})
 add_test_program(sanitized ${opencl_sources})
 sanitize(sanitized address,undefined)
@@ -60,7 +62,9 @@ add_test_program(thread opencl/threads_test.cpp)
 sanitize(thread thread)
 set(oclgrind "${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind")
 add_driver_test(opencl_on_pocl pocl sanitized_tests)
-add_driver_test(opencl_on_rusticl rusticl opencl_tests)
+add_driver_test(opencl_on_rusticl rusticl opencl_tests --gtest_filter=-*PlantedFaultInARoute*)
+add_driver_test(staged_on_pocl pocl opencl_tests --gtest_filter=Groups.*:*Transforms*:Filters.*:Captures.*:DeviceConvert.*:LesserDevice.*)
+set_property(TEST staged_on_pocl APPEND PROPERTY ENVIRONMENT CLMARSHAL_STAGED=1)
 # Planted faults make bad accesses on purpose.
 add_driver_test(opencl_on_oclgrind oclgrind "${oclgrind}" $<TARGET_FILE:opencl_tests> --gtest_filter=-*PlantedFault*)
 add_driver_test(threads pocl setarch -R $<TARGET_FILE:thread_tests>)  # TSan needs a predictable address space

@@ -5,6 +5,7 @@
 #include "bulk/capture.hpp"
 #include "bulk/filter.hpp"
 #include "bulk/transform.hpp"
-#include "opencl/arguments.hpp"
+#include "launch/launch.hpp"
+#include "opencl/build.hpp"
 #include "opencl/check_struct.hpp"
 #include "source.hpp"

@@ -74,21 +74,20 @@ TEST_F(Captures, StripsFansAndMirrorsOfQuantizedVertices) {
     const cm::DynamicStream vertices(queue, layout, bytes);
     const cm::Capture capture(context, layout, {.position = "xyz"});
     const cm::Stream<Triangle> out(queue, 5);
-    const cm::Counter counter(queue, out);
+    const cm::Appender appender(queue, out);
     cm::mat4 mirror = cm::mat4::identity();
     mirror[0].x = -1;
     capture.write(queue,
                   {.triangles = 2, .vertices = &vertices, .topology = cm::Topology::strip, .material = 7},
-                  out, 0, counter);
-    capture.write(queue, {.triangles = 2, .vertices = &vertices, .topology = cm::Topology::fan}, out, 2,
-                  counter);
-    capture.write(queue, {.triangles = 1, .world = mirror, .vertices = &vertices}, out, 4, counter);
+                  appender, 0);
+    capture.write(queue, {.triangles = 2, .vertices = &vertices, .topology = cm::Topology::fan}, appender, 2);
+    capture.write(queue, {.triangles = 1, .world = mirror, .vertices = &vertices}, appender, 4);
     const auto corners = [](float a, float b, float c, std::uint32_t material) {
         return Triangle{{a, -1, 0}, {b, -1, 0}, {c, -1, 0}, material};
     };
     EXPECT_THAT(out.read(queue), ElementsAre(corners(0, 1, 2, 7), corners(1, 3, 2, 7), corners(1, 2, 0, 0),
                                              corners(2, 3, 0, 0), corners(0, -2, -1, 0)));
-    EXPECT_REFUSED(capture.write(queue, {.triangles = 1, .vertices = &vertices}, out, 5, counter),
+    EXPECT_REFUSED(capture.write(queue, {.triangles = 1, .vertices = &vertices}, appender, 5),
                    "holds 5 triangles");
 }
 

@@ -17,6 +17,21 @@ TEST_F(Transforms, LiftEveryVertexAlsoInPlace) {
     }
 }
 
+TEST_F(Transforms, KeepTheFieldsThatTheBodyLeavesAlone) {
+    const cm::Stream<Vertex> stream(queue, {Vertex{{1, 2, 3}, {0, 1, 0}, 7}});
+    cm::Transform<Vertex>(context, "out.position.y += 1.0f;")(queue, stream, stream);
+    EXPECT_THAT(stream.read(queue), ElementsAre(Vertex{{1, 3, 3}, {0, 1, 0}, 7}));
+}
+
+TEST_F(Transforms, WorkInPlaceOnPaddedRecords) {
+    const cm::Layout layout = LayoutBuilder("R").field("a", "uint8").field("b", "uint32").build();
+    Bytes bytes(std::size_t{8} * 2100, dirt);
+    const cm::DynamicStream stream(queue, layout, bytes);
+    cm::DynamicTransform(context, layout, layout, "out.a += 1;")(queue, stream, stream);
+    for (std::size_t at = 0; at < bytes.size(); at += 8) bytes[at] = std::byte{0xCE};
+    EXPECT_TRUE(stream.read_bytes(queue) == bytes);
+}
+
 struct Step {
     cm::vec3 wind;
     float dt;
@@ -87,10 +102,15 @@ TEST_F(Transforms, MoveOneAttributeToAnotherInTheSameBuffer) {
     const cm::Layout attribute = LayoutBuilder("A").field("v", "float32x3").stride(28).build();
     std::vector<Vertex> vertices = numbered_vertices(700);
     const cm::Stream<Vertex> stream(queue, vertices);
-    cm::DynamicTransform(context, attribute, attribute, "out = in;")(
-        queue, cm::DynamicStream::over(stream.buffer(), attribute),
-        cm::DynamicStream::over(stream.buffer(), attribute, 12));
-    for (Vertex& vertex : vertices) vertex.normal = vertex.position;
+    const cm::DynamicStream positions = cm::DynamicStream::over(stream.buffer(), attribute);
+    const cm::DynamicStream normals = cm::DynamicStream::over(stream.buffer(), attribute, 12);
+    const cm::DynamicTransform twice(context, attribute, attribute, "out.v *= 2;");
+    twice(queue, positions, normals);
+    twice(queue, normals, positions);
+    for (Vertex& vertex : vertices) {
+        for (std::size_t c = 0; c < 3; ++c)
+            vertex.position[c] = 2 * (vertex.normal[c] = 2 * vertex.position[c]);
+    }
     EXPECT_TRUE(stream.read(queue) == vertices);
 }
 

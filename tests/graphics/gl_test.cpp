@@ -170,7 +170,7 @@ TEST_F(Gl, ALentBufferComesBackChanged) {
     glCreateBuffers(1, &buffer);
     glNamedBufferStorage(buffer, static_cast<GLsizeiptr>(bytes.size()), bytes.data(),
                          0);  // glBufferSubData would fail on this
-    const cm::Transform<Vertex> number(context, "out.materialIndex = index + 1;");
+    const cm::Transform<Vertex> number(context, "out = (Vertex){0}; out.materialIndex = index + 1;");
     for (const cm::gl::Access access : {cm::gl::Access::read, cm::gl::Access::read_write}) {
         EXPECT_EQ(read(buffer), bytes);
         const cm::gl::Lent<Vertex> lent(queue, buffer, access, 4);

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "support/device.hpp"
+#include "support/stand_in.hpp"
 
 namespace stream_test {
 
@@ -71,13 +72,96 @@ TEST_F(Streams, WhatCannotWorkIsRefused) {
     EXPECT_REFUSED(cm::Stream<Vertex>(unordered, 1), "out-of-order");
 }
 
-TEST_F(Streams, ALongUploadArrivesWhole) {
+TEST_F(Streams, ALongUploadArrivesWholeThroughPinnedMemory) {
     if (simulated()) GTEST_SKIP() << "the simulator keeps state for every byte";
+    const ScopedVariable as_on_a_gpu("CLMARSHAL_STAGED", "1");
+    const cl::Context own(device);  // its first long upload
+    const cl::CommandQueue own_queue(own, device);
     std::vector<std::uint32_t> words(17'000'003);
     std::iota(words.begin(), words.end(), 5);
-    const cm::Stream<std::uint32_t> stream(queue, words.size() + 1);
-    stream.write(queue, words, 1);
-    EXPECT_TRUE(stream.read(queue, 1, words.size()) == words);
+    const cm::Stream<std::uint32_t> stream(own_queue, words.size() + 1);
+    const StandIn driver;
+    stream.write(own_queue, words, 1);
+    EXPECT_EQ(driver.writes, 65);  // a MiB at a time
+    EXPECT_TRUE(stream.read(own_queue, 1, words.size()) == words);
+}
+
+TEST_F(Streams, AnyQueueMayUseOneAtOnce) {
+    const std::size_t count = simulated() ? 1000 : 30'000'000;
+    const cl::CommandQueue second(context, device);
+    const cm::Stream<float> stream(queue, count);
+    stream.write(second, std::array{5.0F}, count - 1);
+    queue.finish();
+    EXPECT_EQ(stream.read(queue, count - 1, 1)[0], 5);
+
+    stream.map(queue).back() = 6;
+    EXPECT_EQ(stream.read(second, count - 1, 1)[0], 6);
+    stream.map(queue).back() = 7;
+    stream.write(second, std::array{8.0F}, count - 1);
+    queue.finish();
+    EXPECT_EQ(stream.read(queue, count - 1, 1)[0], 8);
+}
+
+TEST_F(Streams, ADefaultConstructedOneIsEmptyUntilAssigned) {
+    cm::Stream<Vertex> stream;
+    EXPECT_TRUE(stream.empty() && stream.read(queue).empty() && cm::DynamicStream().empty());
+    EXPECT_REFUSED(stream.fill(queue, {}), "default-constructed");
+    stream = cm::Stream<Vertex>(queue, numbered_vertices(2));
+    EXPECT_EQ(stream.read(queue), numbered_vertices(2));
+}
+
+TEST_F(Streams, AreFilledAtAnyStrideAndOffset) {
+    for (const std::size_t count : {0U, 1U, 7U, simulated() ? 30'001U : 9'000'001U}) {
+        for (const Bytes& record :
+             {bytes_of({1, 2, 3, 4, 5}), bytes_of({9}), bytes_of({1, 2, 3, 4}), bytes_of({1, 2, 1})}) {
+            const std::size_t offset = count == 7 ? 3 : 4;
+            Bytes expected(offset + count * record.size() + 2, dirt);
+            const cl::Buffer buffer = buffer_of(expected);
+            const cm::Layout layout = LayoutBuilder("R").field("b", "uint8").array(record.size()).build();
+            cm::DynamicStream::over(buffer, layout, offset, count).fill_bytes(queue, record).wait();
+            for (std::size_t k = 0; k < count; ++k)
+                std::memcpy(&expected[offset + k * record.size()], record.data(), record.size());
+            EXPECT_TRUE(contents(buffer) == expected) << count << " of " << record.size();
+        }
+    }
+    const cm::Stream<Vertex> vertices(queue, 3);
+    vertices.slice(1, 2).fill(queue, {{1, 2, 3}, {4, 5, 6}, 7});
+    EXPECT_THAT(vertices.read(queue),
+                ElementsAre(Vertex{}, Vertex{{1, 2, 3}, {4, 5, 6}, 7}, Vertex{{1, 2, 3}, {4, 5, 6}, 7}));
+}
+
+TEST_F(Streams, AreCopiedOnTheDevice) {
+    const cm::Stream<std::uint16_t> stream(queue, {1, 2, 3, 4, 5});
+    const cm::Stream<std::uint16_t> tail = stream.slice(2, 3).clone(queue);
+    stream.slice(0, 2).copy_to(queue, stream.slice(3, 2));
+    EXPECT_THAT(stream.read(queue), ElementsAre(1, 2, 3, 1, 2));
+    EXPECT_THAT(tail.read(queue), ElementsAre(3, 4, 5));
+    EXPECT_REFUSED(stream.copy_to(queue, tail), "5 records and the destination 3");
+    EXPECT_REFUSED(stream.slice(0, 3).copy_to(queue, stream.slice(2, 3)), "overlaps");
+    EXPECT_REFUSED(stream.copy_to(queue, cm::Stream<cm::half>(queue, 5)), "holds float16");
+}
+
+template <class Records>
+concept Sendable = requires(cm::Stream<float> stream, cl::CommandQueue queue) {
+    stream.write_async(queue, std::declval<Records>());
+};
+static_assert(Sendable<std::vector<float>&> && Sendable<std::span<float>> && !Sendable<std::vector<float>>);
+
+TEST_F(Streams, TransfersNeedNotWait) {
+    const cm::Stream<float> stream(queue, 3);
+    const std::vector<float> sent{1, 2};
+    std::vector<float> received(3, -1);
+    // Oclgrind and Mesa 22 run or wait for a queue when it is flushed, so there it cannot be held up.
+    const bool holds_queue = !simulated() && traits.platform != "rusticl";
+    cl::UserEvent gate(context);
+    const std::vector<cl::Event> gates{gate};
+    if (holds_queue) queue.enqueueBarrierWithWaitList(&gates);
+    const cm::Transfer write = stream.write_async(queue, sent, 1);
+    const cm::Transfer read = stream.read_async(queue, received);
+    EXPECT_TRUE(!holds_queue || received[2] == -1);
+    gate.setStatus(CL_COMPLETE);
+    read.wait();
+    EXPECT_THAT(received, ElementsAre(0, 1, 2));
 }
 
 }  // namespace stream_test

@@ -34,7 +34,7 @@ TEST(OpenclSource, ReadsASharedWordOnce) {
 TEST(OpenclSource, GoesOnlyAsWideAsTheAlignmentAllows) {
     EXPECT_THAT(cm::opencl_source<Ray>(), HasSubstr("CM_READ128(global, cm_at + 16)"));
     const std::string packed = cm::opencl_source<Tagged>();
-    const std::size_t for_cpus = packed.find("#ifdef CM_ANY_ADDRESS");
+    const std::size_t for_cpus = packed.find("#ifdef CM_ANY_ADDRESS", packed.find("Tagged_packed"));
     const std::string portable = packed.substr(packed.find("#else", for_cpus));
     EXPECT_THAT(packed.substr(for_cpus), HasSubstr("CM_READ32(global, cm_at + 1)"));
     EXPECT_THAT(portable, HasSubstr("CM_READ8(global, cm_at + 4)"));

@@ -133,24 +133,22 @@ private:
     cm::AppendCount append_copies(const cm::DynamicStream& in, const cm::DynamicStream& out,
                                   std::size_t period, bool as_group) {
         const cm::Layout& layout = in.layout();
-        const std::string append = text(as_group ? "$0_append_group(out, counter, keep, v, &tile)"
-                                                 : "if (keep) $0_append(out, counter, v)",
-                                        layout.name);
+        const std::string append = text(
+            as_group ? "$0_append_group(out, keep, v, &tile)" : "if (keep) $0_append(out, v)", layout.name);
         const cl::Program program =
             cm::build(context, layout,
                       text(R"(
-            kernel void k(global const $0_packed* in, ulong from, ulong count, global $0_packed* out, ulong to, global cm_counter* counter) {
+            kernel void k(global const $0_packed* in, ulong from, ulong count, CM_APPENDER($0, copies)) {
                 local $0_tile tile;
                 const size_t i = get_global_id(0);
                 const $1 v = $0_load_group($0_at(in, from), i, count, &tile);
                 const bool keep = i < count && i % $2 == 1;
-                out = $0_at(out, to);
+                const $0_appender out = $0_appender_of(copies);
                 $3;
             })",
                            layout.name, cm::detail::opencl_value_type(layout), period, append));
-        const cm::Counter counter(queue, out);
-        launch(program, "k", in.size(), 32, cm::with_offset(in), cl_ulong{in.size()}, cm::with_offset(out),
-               counter);
-        return counter.read(queue);
+        const cm::DynamicAppender copies(queue, out);
+        launch(program, "k", in.size(), 32, cm::with_offset(in), cl_ulong{in.size()}, copies);
+        return copies.count(queue);
     }
 };

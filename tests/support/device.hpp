@@ -25,12 +25,8 @@ protected:
     template <class... Arguments>
     void launch(const cl::Program& program, const char* name, std::size_t items, std::size_t group,
                 const Arguments&... arguments) {
-        const cl::Kernel kernel(program, name);
-        cm::set_arguments(kernel, arguments...);
-        if (items == 0) return;
-        ASSERT_EQ(
-            queue.enqueueNDRangeKernel(kernel, cl::NullRange, cm::detail::round_up(items, group), group),
-            CL_SUCCESS);
+        cm::launch(queue, cl::Kernel(program, name),
+                   cm::Grid(cm::detail::round_up(items, group)).in_groups_of(group), arguments...);
     }
 
     cl::Buffer buffer_of(const Bytes& bytes) const { return cm::detail::copy_to_buffer(context(), bytes); }

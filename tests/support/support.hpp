@@ -8,6 +8,8 @@
 #include <clmarshal/convert.hpp>
 #include <clmarshal/explain.hpp>
 #include <clmarshal/print/glsl_counters.hpp>
+#include <filesystem>
+#include <fstream>
 #include <random>
 
 namespace cm = clmarshal;
@@ -120,6 +122,39 @@ inline std::string replaced(std::string source, const std::string& from, const s
         source.replace(at, from.size(), to);
     return source;
 }
+
+/// A new folder, for one scope.
+class TemporaryFolder {
+public:
+    TemporaryFolder() { std::filesystem::create_directory(path_); }
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder() { std::filesystem::remove_all(path_); }
+
+    const std::string& path() const { return path_; }
+    void write(const std::string& name, const std::string& content) const {
+        std::ofstream(path_ + "/" + name) << content;
+    }
+
+private:
+    std::string path_ = text("$0clmarshal-$1", testing::TempDir(), std::random_device()());
+};
+
+/// Sets a variable of the environment, for one scope.
+class ScopedVariable {
+public:
+    ScopedVariable(const char* name, const char* value)
+        : name_(name), before_(cm::detail::environment(name)) {
+        setenv(name, value, 1);
+    }
+    ScopedVariable(const ScopedVariable&) = delete;
+    ScopedVariable& operator=(const ScopedVariable&) = delete;
+    ~ScopedVariable() { setenv(name_, before_.c_str(), 1); }
+
+private:
+    const char* name_;
+    std::string before_;
+};
 
 inline void expect_error(const std::function<void()>& work, std::initializer_list<std::string_view> parts) {
     try {

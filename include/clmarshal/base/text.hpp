@@ -60,6 +60,13 @@ inline std::string join(const std::vector<std::string>& items, std::string_view 
     return out;
 }
 
+inline std::vector<std::string> split(std::string_view list, char separator) {
+    std::vector<std::string> items;
+    for (std::size_t at = 0; at < list.size(); at += items.back().size() + 1)
+        items.emplace_back(list.substr(at, list.find(separator, at) - at));
+    return items;
+}
+
 inline std::string hex(std::uint64_t value, std::size_t least_digits = 1) {
     std::string digits;
     for (; value != 0 || digits.size() < least_digits; value >>= 4U) {

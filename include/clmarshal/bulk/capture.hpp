@@ -1,127 +1,38 @@
 // Triangle capture: from an index stream and a vertex stream of any layout to world-space triangles.
 #pragma once
 
-#include "../opencl/counter.hpp"
+#include "capture_program.hpp"
 #include "port.hpp"
-#include "shape.hpp"
 
 namespace clmarshal {
 
-struct Triangle {
-    vec3 a, b, c;
-    std::uint32_t material;
-    bool operator==(const Triangle&) const = default;
-};
-
-/// Strips and fans give their corners in glTF's order.
-enum class Topology : std::uint8_t { list, strip, fan };
-
-/// One batch of triangles. The streams are only borrowed for the call.
-struct Draw {
-    std::size_t triangles = 0;
-    /// Affine. Where it mirrors, b and c swap, so that triangles keep facing outward.
-    mat4 world = mat4::identity();
-    /// Tight unsigned 8, 16 or 32-bit indices, as triples or singly. Without any, vertices are taken in
-    /// order.
-    const DynamicStream* indices = nullptr;
-    const DynamicStream* vertices = nullptr;
-    Topology topology = Topology::list;
-    std::uint32_t material = 0;  ///< for vertices that have no material field
-    std::size_t first_triangle = 0;
-};
-
-/// Which fields of a vertex to read. A triangle takes the material of its first corner.
-struct CaptureFields {
-    std::string position = "position";
-    /// Unset, it is "materialIndex" if the layout has that. Empty, Draw::material is used.
-    std::optional<std::string> material{};
-};
-
 namespace detail {
 
-/// The kernel's by-value argument, marshalled like any user's struct.
-struct CaptureJob {
-    vec3 cm_world[4];
-    std::uint64_t cm_first, cm_count, cm_index_offset, cm_vertex_offset, cm_out_offset, cm_vertex_count;
-    std::uint32_t cm_vertex_stride, cm_index_bytes, cm_topology, cm_material, cm_mirrored, cm_in_order;
-};
-CLMARSHAL_NAME(CaptureJob, "cm_capture_job")
-
-/// The host's side of kernels/capture.cl.
+/// A CaptureProgram, with the checks on its draws.
 class CaptureKernel {
 public:
     CaptureKernel(ContextRef context, const Layout& layout, CaptureFields fields, const std::string& options)
         : context_(context.retain()), out_(layout_of<Triangle>(), "The output") {
         validate(layout);
         if (layout.bare) fields.position = layout.fields.front().name;
-        // The kernel gets only the fields that it reads, under fixed names.
-        vertex_ = {"cm_vertex", layout.stride, layout.alignment, {pick(layout, fields.position, 3)}};
+        vertex_ = {layout.name, layout.stride, layout.alignment, {pick(layout, fields.position, 3)}};
         const std::string material =
             fields.material.value_or(layout.find("materialIndex") != nullptr ? "materialIndex" : "");
         if (!material.empty()) vertex_.fields.push_back(pick(layout, material, 1));
-        Layout named = vertex_;
-        named.fields.front().name = "position";
-        std::string material_code = "cm_job->cm_material";
-        if (!material.empty()) {
-            named.fields.back().name = "material";
-            material_code =
-                text("$0(cm_vertex_get_material(cm_source, 0))",
-                     is_float(named.fields.back().format->scalar) ? "convert_uint_sat" : "(uint)");
-        }
-        named.stride = round_up(named.extent(), named.alignment);
-        Layout triangle = layout_of<Triangle>();
-        triangle.name = "cm_triangle";
-
-        const DeviceTraits traits = common_traits(context);
-        const bool staged = prefers_staging(traits);
-        shape_ = staged ? Shape{std::min<std::size_t>(256, traits.max_group), 1, 0} : Shape{1, 1024, 0};
-        std::vector<Layout> layouts = layouts_of<CaptureJob, std::uint8_t, std::uint16_t, std::uint32_t>();
-        layouts.insert(layouts.end(), {triangle, named});
-        ProgramText source = tested_accessors(context, layouts, Coverage::everything, options);
-        source.ours(
-            text("#define CM_POSITION(cm_source) convert_float3(cm_vertex_get_position(cm_source, 0).xyz)\n"
-                 "#define CM_MATERIAL(cm_source, cm_job) $0\n$1$2",
-                 material_code, shape_.defines(), kernels::capture_cl));
-        kernel_ = make_kernel(compile(context, source.source(), options), "cm_capture");
+        program_ = CaptureProgram(context, vertex_, options);
     }
 
     /// Appends, or with a `position` writes in order from there.
-    void enqueue(cl_command_queue queue, const Draw& draw, const DynamicStream& out, const Counter& counter,
+    void enqueue(cl_command_queue queue, const Draw& draw, const DynamicAppender& out,
                  std::optional<std::size_t> position) const {
         require_queue(queue, context_);
-        const std::uint32_t index_bytes = check_draw(draw, out);
-        if (counter.context() != context_()) fail("The counter belongs to another OpenCL context.");
-        if (position ? *position > out.size() || draw.triangles > out.size() - *position
-                     : counter.capacity() > out.size()) {
-            fail("The output holds $0 triangles, fewer than $1.", out.size(),
-                 position ? text("the $0 to be written from position $1", draw.triangles, *position)
-                          : text("its counter's $0", counter.capacity()));
+        const std::uint32_t index_bytes = check_draw(draw, out.stream());
+        if (position && (*position > out.capacity() || draw.triangles > out.capacity() - *position)) {
+            fail("The output holds $0 triangles, fewer than the $1 to be written from position $2.",
+                 out.capacity(), draw.triangles, *position);
         }
-        if (draw.triangles == 0) return;
-        const DynamicStream& indices = draw.indices != nullptr ? *draw.indices : *draw.vertices;
-        CaptureJob job{{},
-                       draw.first_triangle,
-                       draw.triangles,
-                       indices.byte_offset(),
-                       draw.vertices->byte_offset(),
-                       out.byte_offset() + position.value_or(0) * sizeof(Triangle),
-                       draw.vertices->size(),
-                       static_cast<std::uint32_t>(draw.vertices->layout().stride),
-                       index_bytes,
-                       static_cast<std::uint32_t>(draw.topology),
-                       draw.material,
-                       mirrors(draw.world) ? 1U : 0U,
-                       position ? 1U : 0U};
-        for (std::size_t c = 0; c < 4; ++c)
-            job.cm_world[c] = {draw.world[c].x, draw.world[c].y, draw.world[c].z};
         const std::lock_guard lock(mutex_);
-        Launch(kernel_)
-            .bytes(&job, sizeof(job))
-            .buffer(indices.underlying_buffer()())
-            .buffer(draw.vertices->underlying_buffer()())
-            .buffer(out.underlying_buffer()())
-            .buffer(counter.buffer()())
-            .enqueue(queue, divide_up(draw.triangles, shape_.group_records()), shape_.group);
+        if (draw.triangles != 0) program_.enqueue(queue, draw, index_bytes, out, position);
     }
 
 private:
@@ -133,17 +44,6 @@ private:
                  components == 1 ? "one number" : "a vector of 3 or 4 numbers");
         }
         return field;
-    }
-
-    static bool mirrors(const mat4& m) {
-        double determinant = 0;
-        for (std::size_t k = 0; k < 3; ++k) {
-            const std::size_t i = (k + 1) % 3;
-            const std::size_t j = (k + 2) % 3;
-            determinant +=
-                double{m[0][k]} * (double{m[1][i]} * double{m[2][j]} - double{m[1][j]} * double{m[2][i]});
-        }
-        return determinant < 0;
     }
 
     /// The stride is an argument, so one kernel serves every layout that has these fields in these places.
@@ -175,7 +75,7 @@ private:
             if (stream == nullptr) continue;
             if (stream->context() != context_())
                 fail("The $0 stream belongs to another OpenCL context.", stream->layout().name);
-            if (overlap(*stream, out))
+            if (stream->overlaps(out))
                 fail("The output overlaps the $0 stream. Use another buffer.", stream->layout().name);
         }
         std::size_t corners = std::min<std::size_t>(draw.vertices->size(), UINT32_MAX);
@@ -209,8 +109,7 @@ private:
     cl::Context context_;
     Port out_;
     Layout vertex_;
-    Shape shape_;
-    cl::Kernel kernel_;
+    CaptureProgram program_;
     mutable std::mutex mutex_;
 };
 
@@ -227,21 +126,20 @@ public:
     /// Fills `out` from its start, waits, and tells what became of the triangles.
     [[nodiscard]] AppendCount operator()(QueueRef queue, const Draw& draw,
                                          const Stream<Triangle>& out) const {
-        const Counter counter(queue, out);
-        append(queue, draw, out, counter);
-        return counter.read(queue);
+        const Appender<Triangle> appender(queue, out);
+        append(queue, draw, appender);
+        return appender.count(queue);
     }
 
-    /// Enqueues an append under `counter`, so that many draws need one wait.
-    void append(QueueRef queue, const Draw& draw, const Stream<Triangle>& out, const Counter& counter) const {
-        kernel_->enqueue(queue, draw, out, counter, std::nullopt);
+    /// Enqueues an append, so that many draws need one wait.
+    void append(QueueRef queue, const Draw& draw, const Appender<Triangle>& out) const {
+        kernel_->enqueue(queue, draw, out, std::nullopt);
     }
 
-    /// Enqueues a capture that keeps the draw's order, from `position` on. A rejected triangle is left as
-    /// zeros, and only those are counted.
-    void write(QueueRef queue, const Draw& draw, const Stream<Triangle>& out, std::size_t position,
-               const Counter& counter) const {
-        kernel_->enqueue(queue, draw, out, counter, position);
+    /// Enqueues a capture that keeps the draw's order, from record `position` of the appender's stream on. A
+    /// rejected triangle is left as zeros, and only those are counted.
+    void write(QueueRef queue, const Draw& draw, const Appender<Triangle>& out, std::size_t position) const {
+        kernel_->enqueue(queue, draw, out, position);
     }
 
 private:

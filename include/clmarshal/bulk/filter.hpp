@@ -2,20 +2,15 @@
 #pragma once
 
 #include "chunks.hpp"
+#include "filter_program.hpp"
 #include "port.hpp"
-#include "shape.hpp"
 #include "user_code.hpp"
 
 namespace clmarshal {
 
-enum class Order : std::uint8_t {
-    any,   ///< one pass over the input
-    kept,  ///< two passes; matches stay in input order
-};
-
 namespace detail {
 
-/// The host's side of kernels/filter.cl.
+/// A built and tested FilterProgram, with the checks on its streams.
 class FilterKernel {
 public:
     FilterKernel(ContextRef context, const Layout& layout, const std::optional<Layout>& uniforms,
@@ -24,35 +19,22 @@ public:
           traits_(common_traits(context)),
           in_(layout, "The input"),
           out_(layout, "The output"),
-          uniforms_(uniforms, traits_),
-          ordered_(order == Order::kept) {
+          uniforms_(uniforms, traits_) {
         require_whole_record(layout);
-        const std::size_t bundle = std::min<std::size_t>(std::bit_ceil(divide_up(48, layout.stride)), 16);
-        const std::size_t group = staged_group(traits_, bundle * layout.stride);
-        const bool skew = wants_skew((ordered_ ? bundle : 1) * layout.stride);
-        shape_ = group != 0 ? Shape{group, bundle, tile_quads(group * bundle * layout.stride, skew)}
-                            : direct_shape(traits_, layout.stride, 16384);
-        // The scan is one group's loop over the runs, so where groups are wide, runs must still be long.
-        if (group == 0 && ordered_) shape_.bundle = std::max(shape_.bundle, divide_up(4096, layout.stride));
-
-        std::vector<Layout> layouts{layout};
-        uniforms_.add_to(layouts);
-        ProgramText source =
-            tested_accessors(context, layouts, shape_.coverage(uniforms.has_value()), options);
-        source.theirs("preamble", code.preamble)
-            .ours(text("CM_INLINE uint cm_matches(const $0 in, const ulong index$1) {\nreturn (\n",
-                       opencl_value_type(layout), uniforms_.parameter()))
-            .theirs("predicate", code.body)
-            .ours(text(
-                ") ? 1u : 0u;\n}\n#define CM_KEEP(cm_record, cm_index) cm_matches(cm_record, cm_index$0)\n"
-                "#define CM_PACKED $1_packed\n#define CM_LOAD $1_load\n#define CM_LOAD_PRIVATE "
-                "$1_load_private\n"
-                "#define CM_STRIDE $2\n#define CM_SKEW $3\n#define CM_ORDERED $4\n$5$6$7",
-                uniforms_.argument(), layout.name, layout.stride, skew, ordered_, shape_.defines(),
-                uniforms_.define(), kernels::filter_cl));
-        const cl::Program program = compile(context, source.source(), options);
-        kernel_ = make_kernel(program, "cm_filter");
-        if (ordered_) scan_ = make_kernel(program, "cm_filter_scan");
+        require_supported(context, {layout});
+        uniforms_.self_test(context, options);
+        fit_groups(traits_, [&](const DeviceTraits& limits) {
+            program_ = std::make_unique<FilterProgram>(context, limits, layout, order);
+            ProgramText source = with_accessors(traits_, uniforms_.added_to({layout}), options);
+            source.theirs("preamble", code.preamble)
+                .ours(text("CM_INLINE uint cm_matches(const $0 in, const ulong index$1) {\nreturn (\n",
+                           opencl_value_type(layout), uniforms_.parameter()))
+                .theirs("predicate", code.body)
+                .ours(text(") ? 1u : 0u;\n}\n#define CM_KEEP(cm_record, cm_index) cm_matches(cm_record, "
+                           "cm_index$0)\n$1$2",
+                           uniforms_.argument(), uniforms_.define(), program_->source()));
+            return program_->build(source.source(), options) && program_->self_test(traits_, options);
+        });
     }
 
     std::size_t run(cl_command_queue queue, const DynamicStream& in, const DynamicStream& out,
@@ -60,19 +42,20 @@ public:
         require_queue(queue, context_);
         in_.require(context_(), in, false);
         out_.require(context_(), out, true);
-        if (overlap(in, out))
+        if (in.overlaps(out))
             fail(
                 "The output of a Filter overlaps its input, so records would be overwritten before they are "
                 "read. Use another buffer.");
         // A launch counts in 32 bits.
         constexpr std::size_t most = std::size_t{1} << 31U;
         const std::lock_guard lock(mutex_);
-        if (in.size() <= most) return in.size() == 0 ? 0 : run_once(queue, in, out, uniforms, base);
+        const auto bind_uniforms = [&](Launch& launch) { uniforms_.bind(launch, uniforms); };
+        if (in.size() <= most) return in.empty() ? 0 : program_->run(queue, in, out, base, bind_uniforms);
         std::size_t matched = 0;
         for (std::size_t first = 0; first < in.size(); first += most) {
             const std::size_t used = std::min(matched, out.size());
-            matched += run_once(queue, in.slice(first, std::min(most, in.size() - first)),
-                                out.slice(used, out.size() - used), uniforms, base + first);
+            matched += program_->run(queue, in.slice(first, std::min(most, in.size() - first)),
+                                     out.slice(used, out.size() - used), base + first, bind_uniforms);
         }
         return matched;
     }
@@ -81,57 +64,13 @@ public:
     const Layout& layout() const { return in_.layout(); }
 
 private:
-    std::size_t run_once(cl_command_queue queue, const DynamicStream& in, const DynamicStream& out,
-                         std::span<const std::byte> uniforms, std::size_t base) {
-        const std::size_t groups = divide_up(in.size(), shape_.group_records());
-        const std::size_t runs = shape_.tile_quads != 0 ? groups : divide_up(in.size(), shape_.bundle);
-        if (ordered_ && runs > run_capacity_) {
-            runs_ = make_buffer(context_(), runs * sizeof(cl_uint));
-            run_capacity_ = runs;
-        }
-        // After a failed call the total is unknown, so it starts afresh.
-        if (!total_so_far_) total_ = copy_to_buffer(context_(), Lanes{0});
-        const cl_uint before = std::exchange(total_so_far_, std::nullopt).value_or(0);
-        const auto pass = [&](bool counting) {
-            Launch launch(kernel_);
-            for (const DynamicStream* stream : {&in, &out})
-                launch.buffer(stream->underlying_buffer()())
-                    .u64(stream->byte_offset())
-                    .u64(stream->size_bytes());
-            uniforms_.bind(launch.u64(in.size())
-                               .u64(base)
-                               .buffer(total_())
-                               .u32(before)
-                               .buffer(ordered_ ? runs_() : total_())
-                               .u32(counting ? 1 : 0),
-                           uniforms);
-            launch.enqueue(queue, groups, shape_.group);
-        };
-        if (ordered_) {
-            pass(true);
-            Launch(scan_).buffer(runs_()).u32(runs).buffer(total_()).enqueue(queue, 1, shape_.group);
-        }
-        pass(false);
-        cl_uint after = 0;
-        read_buffer(queue, total_(), 0, {reinterpret_cast<std::byte*>(&after), sizeof(after)});
-        total_so_far_ = after;
-        return after - before;
-    }
-
     cl::Context context_;
     DeviceTraits traits_;
     Port in_;
     Port out_;
     Uniforms uniforms_;
-    bool ordered_;
-    Shape shape_;
-    cl::Kernel kernel_;
-    cl::Kernel scan_;
+    std::unique_ptr<FilterProgram> program_;
     std::mutex mutex_;
-    cl::Buffer total_;
-    std::optional<cl_uint> total_so_far_;
-    cl::Buffer runs_;
-    std::size_t run_capacity_ = 0;
 };
 
 }  // namespace detail

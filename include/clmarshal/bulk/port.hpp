@@ -1,7 +1,7 @@
 // What a bulk kernel requires of its layouts, streams and queue.
 #pragma once
 
-#include "../check/probe_code.hpp"
+#include "../check/coverage.hpp"
 #include "../opencl/stream.hpp"
 
 namespace clmarshal::detail {
@@ -46,12 +46,6 @@ inline void require_whole_record(const Layout& layout) {
     if (!holds_values(layout))
         fail("$0 has only counters, which a whole-record load or store does not move.", layout.name);
     require_holdable(layout);
-}
-
-inline bool overlap(const DynamicStream& a, const DynamicStream& b) {
-    return a.place().memory == b.place().memory && a.size() != 0 && b.size() != 0 &&
-           a.place().address < b.place().address + b.size_bytes() &&
-           b.place().address < a.place().address + a.size_bytes();
 }
 
 }  // namespace clmarshal::detail

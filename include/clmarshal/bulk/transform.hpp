@@ -6,8 +6,9 @@
 
 namespace clmarshal {
 
-/// The body sees `in`, `out` (which starts as zeros), the record's `index`, and `uniforms` if there are any.
-/// Copies share one kernel, and any thread may call it.
+/// The body sees `in`, `out`, the record's `index`, and `uniforms` if there are any. `out` starts as `in`
+/// where the two have one layout, and otherwise as zeros. Copies share one kernel, and any thread may call
+/// it.
 class DynamicTransform {
 public:
     DynamicTransform(ContextRef context, const Layout& in, const Layout& out,
@@ -16,9 +17,9 @@ public:
         using namespace detail;
         const auto add_code = [&](ProgramText& source, const Uniforms& values) {
             source.theirs("preamble", code.preamble)
-                .ours(text(
-                    "CM_INLINE $1 cm_apply(const $0 in, const ulong index$2) {\n$1 out = CM_ZERO_$3;\n{\n",
-                    opencl_value_type(in), opencl_value_type(out), values.parameter(), out.name))
+                .ours(text("CM_INLINE $1 cm_apply(const $0 in, const ulong index$2) {\n$1 out = $3;\n{\n",
+                           opencl_value_type(in), opencl_value_type(out), values.parameter(),
+                           in == out ? "in" : "CM_ZERO_" + out.name))
                 .theirs("body", code.body)
                 .ours(text(
                     ";}\nreturn out;\n}\n#define CM_APPLY cm_out0 = cm_apply(cm_in0, cm_base + cm_i$0);\n",
@@ -75,7 +76,7 @@ private:
     std::shared_ptr<const detail::RecordKernel> kernel_;
 };
 
-/// DynamicTransform for C++ types: `Transform<Vertex> lift(context, "out = in; out.position.y += 1.0f;");`
+/// DynamicTransform for C++ types: `Transform<Vertex> lift(context, "out.position.y += 1.0f;");`
 template <class In, class Out = In, class Uniforms = void>
 class Transform {
 public:

@@ -1,9 +1,7 @@
 // What the user hands to a Transform or a Filter: code, and the uniforms that it sees.
 #pragma once
 
-#include "../opencl/device.hpp"
-#include "../print/opencl.hpp"
-#include "../reflect/layout_of.hpp"
+#include "../opencl/self_test.hpp"
 
 namespace clmarshal {
 
@@ -26,15 +24,20 @@ public:
         }
     }
 
-    void add_to(std::vector<Layout>& layouts) const {
+    /// `layouts`, and that of the uniforms.
+    std::vector<Layout> added_to(std::vector<Layout> layouts) const {
         if (layout_) layouts.push_back(*layout_);
+        return layouts;
+    }
+    void self_test(cl_context context, const std::string& options) const {
+        if (layout_) require_self_test(context, {*layout_}, {.other_memories = true}, options);
     }
     std::string parameter() const {
         return layout_ ? text(", const $0 uniforms", opencl_value_type(*layout_)) : "";
     }
     std::string argument() const { return layout_ ? text(", $0_unpack(cm_uniforms)", layout_->name) : ""; }
     std::string define() const {
-        return text("#define CM_UNIFORMS_PARAMETER $0\n",
+        return text("#define CM_LAST_PARAMETERS $0\n",
                     layout_ ? text(", $0_packed cm_uniforms", layout_->name) : "");
     }
 

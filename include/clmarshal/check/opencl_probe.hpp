@@ -7,9 +7,6 @@
 
 namespace clmarshal::detail {
 
-/// Compiling the probe is most of a cold start, so it covers the other memories only for code that uses them.
-enum class Coverage : std::uint8_t { global_memory, everything };
-
 /// The ways of reaching a record's values. Those that read come first.
 enum class Route : std::uint8_t {
     load,
@@ -21,6 +18,7 @@ enum class Route : std::uint8_t {
     get_local,
     get_struct,
     store,
+    append,
     store_local,
     store_private,
     set,
@@ -32,21 +30,22 @@ struct RouteInfo {
     Route route;
     const char* accessor;  ///< after the type's name; * stands for the field
     bool whole;            ///< goes through a struct that holds the whole record
-    bool needs_room;       ///< is taken only with has_room()
+    bool needs_room;       ///< is taken only with covers_other_memories()
 
     bool writes() const { return route >= Route::store; }
 };
 
-inline constexpr std::array<RouteInfo, 14> opencl_routes{{
+inline constexpr std::array<RouteInfo, 15> opencl_routes{{
     {Route::load, "_load", true, false},
     {Route::load_constant, "_load_constant", true, true},
     {Route::load_local, "_load_local", true, true},
-    {Route::load_private, "_load_private", true, true},
+    {Route::load_private, "_unpack", true, true},
     {Route::get, "_get_*", false, false},
     {Route::get_constant, "_get_*_constant", false, true},
     {Route::get_local, "_get_*_local", false, true},
     {Route::get_struct, "_get_ of the struct round *", true, true},
     {Route::store, "_store", true, false},
+    {Route::append, "_append", true, false},
     {Route::store_local, "_store_local", true, true},
     {Route::store_private, "_store_private", true, true},
     {Route::set, "_set_*", false, false},
@@ -54,16 +53,17 @@ inline constexpr std::array<RouteInfo, 14> opencl_routes{{
     {Route::set_struct, "_set_ of the struct round *", true, true},
 }};
 
-/// Whether the probe also takes nested structs whole, and uses local, constant and private memory. Its
-/// records must fit in the least that a device has.
-inline bool has_room(const Layout& layout, Coverage coverage) {
-    return coverage == Coverage::everything && layout.stride <= 8192;
+inline bool takes_route(const Layout& layout, const RouteInfo& route, Coverage coverage) {
+    if (route.route == Route::append && !holds_values(layout)) return false;
+    return (!route.whole || covers_whole_records(layout, coverage)) &&
+           (!route.needs_room || covers_other_memories(layout, coverage));
 }
 
-inline bool takes_route(const Layout& layout, const RouteInfo& route, Coverage coverage) {
-    return (!route.whole || fits_in_private_memory(layout)) &&
-           (!route.needs_room || has_room(layout, coverage));
-}
+/// A layout under test.
+struct ProbeSubject {
+    Layout layout;
+    bool by_value = false;  ///< its first record also arrives as an argument of the kernel
+};
 
 class OpenclProbePrinter {
 public:
@@ -71,8 +71,8 @@ public:
         : layout_(layout),
           named_(with_device_names(layout, Language::opencl)),
           accessors_(accessors(layout, named_, Language::opencl)),
-          whole_(holds_values(layout) && fits_in_private_memory(layout)),
-          room_(has_room(layout, coverage)) {}
+          whole_(holds_values(layout) && covers_whole_records(layout, coverage)),
+          room_(covers_other_memories(layout, coverage)) {}
 
     std::string print() {
         const std::string& name = layout_.name;
@@ -96,14 +96,10 @@ public:
     }
 
 private:
-    /// Compile time grows faster than a function does, so a longer record is tested in parts of this many
-    /// members.
-    static constexpr std::size_t part_members = 12;
-
     std::string parameters() const {
         return text(
             "uint cm_route, uint cm_i, global $0_packed* cm_g, constant $0_packed* cm_c, local $0_packed* "
-            "cm_l, global uint* cm_lanes, uint cm_stride",
+            "cm_l, global uint* cm_lanes, uint cm_stride, global cm_append_state* cm_state",
             layout_.name);
     }
 
@@ -111,7 +107,7 @@ private:
 
     /// Prints statements: in place, or for a long record in a function of their own.
     void part(const std::function<void()>& print_body) {
-        if (accessors_.size() <= part_members) return print_body();
+        if (accessors_.size() <= probe_part_members) return print_body();
         const std::string name = text("cm_probe_$0_$1", layout_.name, part_count_++);
         Writer caller = std::exchange(out_, {});
         out_.open("CM_APART uint $0($1, $2* cm_whole, uint cm_lane)", name, parameters(), whole_type());
@@ -119,8 +115,9 @@ private:
         out_.line("return cm_lane;");
         out_.close();
         parts_ += std::exchange(out_, std::move(caller)).source();
-        out_.line("cm_lane = $0(cm_route, cm_i, cm_g, cm_c, cm_l, cm_lanes, cm_stride, &cm_v, cm_lane);",
-                  name);
+        out_.line(
+            "cm_lane = $0(cm_route, cm_i, cm_g, cm_c, cm_l, cm_lanes, cm_stride, cm_state, &cm_v, cm_lane);",
+            name);
     }
 
     /// A part that runs only if `condition` holds. `pattern` takes the type's name.
@@ -145,7 +142,7 @@ private:
             whole_record(on(Route::load_local), "cm_v = $0_load_local(cm_l, cm_i);");
             whole_record(on(Route::load_private),
                          "$0_packed cm_p; CM_COPY(private, &cm_p, global, cm_g + cm_i); cm_v = "
-                         "$0_load_private(&cm_p, 0);");
+                         "$0_unpack(cm_p);");
         }
         visit_structs(Route::get_struct,
                       [&](const Accessor& a, const Visited& at) { print_struct_reading(a, at); });
@@ -196,6 +193,12 @@ private:
         if (whole_)
             whole_record(on(Route::store) + (layout_.bare ? " || " + on_outer_set : ""),
                          "$0_store(cm_g, cm_i, cm_v);");
+        // Each record has an appender of its own, with one slot. Only the first turn finds room.
+        if (whole_)
+            whole_record(
+                on(Route::append),
+                "const $0_appender cm_to = $0_appender_from(cm_g, cm_state); for (uint cm_turn = 0; cm_turn "
+                "<= cm_state->cm_capacity; ++cm_turn) if (!$0_append(cm_to, cm_v)) cm_reject(cm_to, 1);");
         if (whole_ && room_) {
             whole_record(layout_.bare ? in_local : on(Route::store_local),
                          "$0_store_local(cm_l, cm_i, cm_v);");
@@ -207,9 +210,10 @@ private:
     }
 
     void visit_leaves(const std::function<void(const Accessor&, const Visited&)>& print_body) {
-        for (std::size_t first = 0; first < accessors_.size(); first += part_members) {
+        for (std::size_t first = 0; first < accessors_.size(); first += probe_part_members) {
             part([&] {
-                for (std::size_t k = first; k < std::min(first + part_members, accessors_.size()); ++k) {
+                for (std::size_t k = first; k < std::min(first + probe_part_members, accessors_.size());
+                     ++k) {
                     if (!accessors_[k].member.format()) continue;
                     visit_elements(out_, dialect_, named_, accessors_[k].member,
                                    [&](const Visited& at) { print_body(accessors_[k], at); });
@@ -261,37 +265,50 @@ private:
 };
 
 /// cm_probe. `records` has one run of `count` records for each route, and `lanes` likewise.
-inline std::string opencl_probe_source(const std::vector<Layout>& layouts, Coverage coverage) {
+inline std::string opencl_probe_source(const std::vector<ProbeSubject>& subjects, Coverage coverage) {
     std::string functions;
+    std::string values;
     std::string cases;
-    for (std::size_t t = 0; t < layouts.size(); ++t) {
-        functions += OpenclProbePrinter(layouts[t], coverage).print();
+    for (std::size_t t = 0; t < subjects.size(); ++t) {
+        const std::string& name = subjects[t].layout.name;
+        functions += OpenclProbePrinter(subjects[t].layout, coverage).print();
+        if (subjects[t].by_value) {
+            values += text(", $0_packed cm_value$1", name, t);
+            // Byte by byte: rusticl crashes on assigning a whole argument to global memory.
+            cases += text(
+                "    if (cm_type == $0 && cm_route == $1 && cm_i == 0) { CM_COPY(global, cm_run, private, "
+                "&cm_value$0); }\n",
+                t, static_cast<unsigned>(Route::load_private));
+        }
         cases += text(
-            "    if (cm_type == $0) $1_probe(cm_route, cm_i, (global $1_packed*)cm_run, (constant "
-            "$1_packed*)cm_fixed, (local $1_packed*)cm_scratch, cm_own_lanes, cm_run_bytes / cm_count, "
-            "cm_sizes, get_global_id(0) == 0);\n",
-            t, layouts[t].name);
+            "    if (cm_type == $0) $1_probe(cm_route, cm_i, $1_at((global $1_packed*)cm_records, cm_slot * "
+            "cm_run_bytes), "
+            "$1_at_constant((constant $1_packed*)cm_fixed, cm_fixed_offset), (local $1_packed*)cm_scratch, "
+            "cm_own_lanes, "
+            "cm_stride, cm_states + cm_i, cm_sizes, get_global_id(0) == 0);\n",
+            t, name);
     }
-    return text(R"cl(// Apart, functions compile in half the time of one long one, or less.
-#define CM_APART static __attribute__((noinline))
-// The length is not a constant, so that compilers spend no time unrolling the copy.
+    return text(R"cl(// The length is not a constant, so that compilers spend no time unrolling the copy.
 #define CM_COPY(to_space, to, from_space, from) \
     _Pragma("clang loop unroll(disable) vectorize(disable)") \
     for (uint cm_b = 0; cm_b < cm_stride; ++cm_b) ((to_space volatile uchar*)(to))[cm_b] = ((from_space uchar*)(from))[cm_b]
+// Apart, functions compile in half the time of one long one, or less.
 $0
 // The hint stops Intel's compiler from vectorising across work-items, which takes most of its time, for code that
 // groups of one never run.
 kernel __attribute__((reqd_work_group_size(1, 1, 1), vec_type_hint(uint4))) void cm_probe(
     uint cm_type, uint cm_count, uint cm_run_bytes, uint cm_record_lanes, uint cm_routes, global uchar* cm_records,
-    constant uint4* cm_fixed, local uint4* cm_scratch, global uint* cm_lanes, global uint* cm_sizes) {
+    constant uint4* cm_fixed, uint cm_fixed_offset, local uint4* cm_scratch, global uint* cm_lanes,
+    global cm_append_state* cm_states, global uint* cm_sizes$2) {
     const uint cm_slot = (uint)get_global_id(0) / cm_count, cm_i = (uint)get_global_id(0) % cm_count;
+    const uint cm_stride = cm_run_bytes / cm_count;
     uint cm_route = 0;  // the slot-th set bit of cm_routes
     while (popcount(cm_routes << (31 - cm_route)) <= cm_slot) ++cm_route;
     global uchar* cm_run = cm_records + (size_t)cm_slot * cm_run_bytes;
     global uint* cm_own_lanes = cm_lanes + get_global_id(0) * cm_record_lanes;
 $1}
 )cl",
-                functions, cases);
+                functions, cases, values);
 }
 
 }  // namespace clmarshal::detail

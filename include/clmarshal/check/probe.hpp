@@ -39,7 +39,10 @@ struct ProbeRules {
     bool inexact_division = false;  ///< normalised values may be a few ulp off
     bool native_half = false;       ///< halves are never rounded from floats, and denormals may be flushed
     bool strict_booleans = false;   ///< a native bool must be 0 or 1
+    bool counters = true;           ///< otherwise their bytes count as padding
     std::size_t record_multiple = 2;
+    std::size_t records = 0;  ///< 0 for a few, which fit in `room` bytes if two do
+    std::size_t room = 16384;
 };
 
 class Probe {
@@ -51,10 +54,14 @@ public:
         : layout_(layout),
           rules_(rules),
           leaves_(leaves(layout)),
-          records_(
-              round_up(std::clamp<std::size_t>(16384 / layout.stride / 2 * 2, 2, 16), rules.record_multiple)),
+          records_(rules.records != 0
+                       ? rules.records
+                       : round_up(std::clamp<std::size_t>(rules.room / layout.stride / 2 * 2, 2, 16),
+                                  rules.record_multiple)),
           readable_(records_ * layout.stride, dirt),
           written_(readable_) {
+        if (!rules.counters)
+            std::erase_if(leaves_, [](const Member& leaf) { return leaf.field().is_counter(); });
         for_each_value([&](const Member& leaf, std::size_t record, std::size_t element, std::size_t at) {
             const Format format = leaf.format();
             for (const Channel& channel : format->channels) {
@@ -84,6 +91,9 @@ public:
     const Bytes& readable() const { return readable_; }
     /// Values for the device to write, over records that are full of `dirt`.
     const Lanes& values() const { return values_; }
+
+    /// The records that values() should make.
+    const Bytes& written() const { return written_; }
 
     /// What the host makes of readable() and values(), as one string.
     std::string answers() const {

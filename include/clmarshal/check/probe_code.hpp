@@ -2,12 +2,17 @@
 #pragma once
 
 #include "../print/statements.hpp"
+#include "coverage.hpp"
 
 namespace clmarshal::detail {
 
-/// Whether a whole record is small enough for a work-item to hold.
-inline bool fits_in_private_memory(const Layout& layout) {
-    return decoded_size(layout) <= std::size_t{128} << 10U;
+/// Compile time grows faster than a function does, so a longer record is tested in parts of this many
+/// members.
+inline constexpr std::size_t probe_part_members = 12;
+
+/// The lanes that one value takes.
+inline std::size_t lanes_of(Format format) {
+    return std::size_t{format->components} * (size_of(format->scalar) == 8 ? 2 : 1);
 }
 
 /// One element of a field, inside the loops that visit them all.

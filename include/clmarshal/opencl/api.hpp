@@ -47,27 +47,56 @@ using QueueRef = Ref<cl::CommandQueue>;
 
 namespace detail {
 
-inline const char* status_meaning(cl_int status) {
+/// The name of an OpenCL error, and what it means.
+inline std::string describe_status(cl_int status) {
+#define CLMARSHAL_STATUS(name, meaning) \
+    case name: return #name ": " meaning
     switch (status) {
-        case CL_MEM_OBJECT_ALLOCATION_FAILURE: return "the device is out of memory";
-        case CL_OUT_OF_RESOURCES: return "the device is out of resources";
-        case CL_OUT_OF_HOST_MEMORY: return "the host is out of memory";
-        case CL_INVALID_BUFFER_SIZE: return "the buffer is larger than the device allows";
-        case CL_INVALID_BUILD_OPTIONS: return "the build options are invalid";
-        case CL_INVALID_ARG_SIZE: return "the argument's size is not that of the kernel's parameter";
-        case CL_INVALID_DEVICE: return "the device is invalid, or not in the context";
-        case CL_INVALID_CONTEXT: return "the context is invalid";
-        case CL_INVALID_COMMAND_QUEUE: return "the queue is invalid";
-        case CL_INVALID_MEM_OBJECT: return "the buffer is invalid";
-        case CL_INVALID_KERNEL: return "the kernel is invalid";
-        case CL_INVALID_PROGRAM_EXECUTABLE: return "the program has not been built";
+        CLMARSHAL_STATUS(CL_DEVICE_NOT_AVAILABLE, "the device is not available");
+        CLMARSHAL_STATUS(CL_COMPILER_NOT_AVAILABLE, "the device has no compiler");
+        CLMARSHAL_STATUS(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the device is out of memory");
+        CLMARSHAL_STATUS(CL_OUT_OF_RESOURCES, "the device is out of resources");
+        CLMARSHAL_STATUS(CL_OUT_OF_HOST_MEMORY, "the host is out of memory");
+        CLMARSHAL_STATUS(CL_MEM_COPY_OVERLAP, "source and destination overlap");
+        CLMARSHAL_STATUS(CL_MAP_FAILURE, "the buffer could not be mapped");
+        CLMARSHAL_STATUS(CL_MISALIGNED_SUB_BUFFER_OFFSET, "a sub-buffer is not aligned for the device");
+        CLMARSHAL_STATUS(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an earlier command failed");
+        CLMARSHAL_STATUS(CL_INVALID_VALUE, "the driver refuses a value");
+        CLMARSHAL_STATUS(CL_INVALID_DEVICE, "the device is invalid, or not in the context");
+        CLMARSHAL_STATUS(CL_INVALID_CONTEXT, "the context is invalid");
+        CLMARSHAL_STATUS(CL_INVALID_COMMAND_QUEUE, "the queue is invalid");
+        CLMARSHAL_STATUS(CL_INVALID_MEM_OBJECT, "the buffer is invalid");
+        CLMARSHAL_STATUS(CL_INVALID_SAMPLER, "the sampler is invalid");
+        CLMARSHAL_STATUS(CL_INVALID_BUILD_OPTIONS, "the build options are invalid");
+        CLMARSHAL_STATUS(CL_INVALID_PROGRAM, "the program is invalid");
+        CLMARSHAL_STATUS(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built for the device");
+        CLMARSHAL_STATUS(CL_INVALID_KERNEL_NAME, "the program has no such kernel");
+        CLMARSHAL_STATUS(CL_INVALID_KERNEL, "the kernel is invalid");
+        CLMARSHAL_STATUS(CL_INVALID_ARG_VALUE, "the argument does not suit the kernel's parameter");
+        CLMARSHAL_STATUS(CL_INVALID_ARG_SIZE, "the argument's size is not that of the kernel's parameter");
+        CLMARSHAL_STATUS(CL_INVALID_KERNEL_ARGS, "an argument has not been set");
+        CLMARSHAL_STATUS(CL_INVALID_WORK_DIMENSION, "the number of dimensions is invalid");
+        CLMARSHAL_STATUS(CL_INVALID_WORK_GROUP_SIZE, "the kernel cannot run in groups of that size");
+        CLMARSHAL_STATUS(CL_INVALID_WORK_ITEM_SIZE, "the group is too long along one axis");
+        CLMARSHAL_STATUS(CL_INVALID_GLOBAL_OFFSET, "the device cannot count that far");
+        CLMARSHAL_STATUS(CL_INVALID_OPERATION, "the driver does not allow that now");
+        CLMARSHAL_STATUS(CL_INVALID_GL_OBJECT, "the GL object is invalid");
+        CLMARSHAL_STATUS(CL_INVALID_BUFFER_SIZE, "the buffer is larger than the device allows");
+        CLMARSHAL_STATUS(CL_INVALID_GLOBAL_WORK_SIZE, "the device cannot run that many work-items");
         default: return "see CL/cl.h";
     }
+#undef CLMARSHAL_STATUS
 }
 
 inline void check(cl_int status, std::string_view doing) {
     if (status != CL_SUCCESS)
-        fail("$0 failed with OpenCL error $1: $2.", doing, status, status_meaning(status));
+        fail("$0 failed with OpenCL error $1, $2.", doing, status, describe_status(status));
+}
+
+/// Takes over the event, and waits until every queue can see what its command did.
+inline void wait_for(cl_event event, std::string_view doing) {
+    const cl::Event owner(event);
+    check(clWaitForEvents(1, &event), doing);
 }
 
 /// A fixed-size property. `get` is a clGet...Info function, and `key` its leading arguments.
@@ -109,6 +138,22 @@ inline cl_context context_of(cl_command_queue queue) {
     return query<cl_context>(clGetCommandQueueInfo, queue, cl_uint{CL_QUEUE_CONTEXT});
 }
 
+inline cl_device_id device_of(cl_command_queue queue) {
+    return query<cl_device_id>(clGetCommandQueueInfo, queue, cl_uint{CL_QUEUE_DEVICE});
+}
+
+template <class T>
+T memory_value(cl_mem memory, cl_mem_info key) {
+    return query<T>(clGetMemObjectInfo, memory, key);
+}
+
+/// An event for all that has been enqueued so far.
+inline cl::Event marker(cl_command_queue queue) {
+    cl_event event = nullptr;
+    check(clEnqueueMarkerWithWaitList(queue, 0, nullptr, &event), "Enqueuing a marker");
+    return cl::Event(event);
+}
+
 inline cl::Context make_context(cl_device_id device) {
     cl_int status = CL_SUCCESS;
     cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
@@ -143,22 +188,6 @@ cl::Buffer copy_to_buffer(cl_context context, const std::vector<T>& values) {
     return make_buffer(context, values.size() * sizeof(T), CL_MEM_COPY_HOST_PTR, values.data());
 }
 
-/// Fills whole words: NVIDIA is slow with a longer pattern, and faults past 2 GiB with a shorter one.
-inline void fill_with_zeros(cl_command_queue queue, cl_mem buffer, std::size_t bytes) {
-    static constexpr cl_uint zero = 0;
-    constexpr std::size_t piece = std::size_t{1} << 30U;
-    const std::size_t whole = bytes - bytes % sizeof(zero);
-    cl_int status = CL_SUCCESS;
-    for (std::size_t at = 0; at < whole && status == CL_SUCCESS; at += piece) {
-        status = clEnqueueFillBuffer(queue, buffer, &zero, sizeof(zero), at, std::min(piece, whole - at), 0,
-                                     nullptr, nullptr);
-    }
-    if (whole < bytes && status == CL_SUCCESS)
-        status =
-            clEnqueueWriteBuffer(queue, buffer, CL_FALSE, whole, bytes - whole, &zero, 0, nullptr, nullptr);
-    if (status != CL_SUCCESS) check(status, text("Allocating $0 bytes", bytes));
-}
-
 inline void read_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offset,
                         std::span<std::byte> into) {
     if (into.empty()) return;
@@ -183,8 +212,11 @@ class Launch {
 public:
     explicit Launch(const cl::Kernel& kernel) : kernel_(kernel()) {}
 
+    cl_int try_bytes(const void* data, std::size_t size) {
+        return clSetKernelArg(kernel_, next_++, size, data);
+    }
     Launch& bytes(const void* data, std::size_t size) {
-        check(clSetKernelArg(kernel_, next_++, size, data), "Setting a kernel argument");
+        check(try_bytes(data, size), "Setting a kernel argument");
         return *this;
     }
     Launch& buffer(cl_mem memory) { return bytes(&memory, sizeof(cl_mem)); }

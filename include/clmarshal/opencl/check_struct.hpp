@@ -29,7 +29,11 @@ public:
             report_.failures.push_back(*failure);
             return report_;
         }
-        measured_ = StructMeasurer(twin_, named_).measure(queue_());
+        StructMeasurer measurer(twin_, nullptr, named_leaves_);
+        const auto numbers = measurer.ask();
+        if (!numbers)
+            fail("The source does not compile, or does not declare `$0`:\n$1", twin_.type, measurer.log());
+        measured_ = measurer.interpret(*numbers);
         for (std::size_t k = 0; k < leaves_.size(); ++k) compare(k);
         compare_whole();
         if (report_.ok()) read_values();
@@ -86,8 +90,8 @@ private:
     }
 
     void compare_whole() {
-        if (measured_.size != layout_.stride) {
-            mismatch("", text("a size of $0", layout_.stride), text("of $0", measured_.size));
+        if (measured_.whole.size != layout_.stride) {
+            mismatch("", text("a size of $0", layout_.stride), text("of $0", measured_.whole.size));
         } else if (measured_.alignment > layout_.alignment) {
             mismatch("", text("an alignment of $0", layout_.alignment),
                      text("assumes $0", measured_.alignment));
@@ -164,8 +168,8 @@ private:
                             measured_.members[k].found ? text("$0", measured_.members[k].offset) : "none",
                             failed ? "<" : ""});
         }
-        rows.push_back({"(size)", text("$0", layout_.stride), text("$0", measured_.size),
-                        measured_.size != layout_.stride ? "<" : ""});
+        rows.push_back({"(size)", text("$0", layout_.stride), text("$0", measured_.whole.size),
+                        measured_.whole.size != layout_.stride ? "<" : ""});
         if (measured_.alignment > layout_.alignment)
             rows.push_back(
                 {"(alignment)", text("$0", layout_.alignment), text("$0", measured_.alignment), "<"});

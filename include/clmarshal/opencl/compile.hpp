@@ -25,12 +25,19 @@ inline constexpr std::string_view line_directive = "#line 1 \"";
 /// A program's text: our parts out of reach of the user's macros, and theirs with their own line numbers.
 class ProgramText {
 public:
-    ProgramText(bool staged, std::string_view options)
-        : macros_(option_macros(options)),
-          source_(text(
-              "#define CLMARSHAL_NO_STAMPS\n#ifndef CLMARSHAL_STAGED\n#define CLMARSHAL_STAGED $0\n#endif\n"
-              "#pragma clang diagnostic error \"-Wincompatible-pointer-types\"\n",
-              staged)) {}
+    /// Text that stands alone.
+    explicit ProgramText(std::string_view options) : macros_(option_macros(options)) {}
+
+    /// Text that will have accessors, set up for a device. Two tiles must fit in its local memory.
+    ProgramText(const DeviceTraits& traits, std::string_view options) : ProgramText(options) {
+        source_ = text(
+            "#define CLMARSHAL_NO_STAMPS\n#ifndef CLMARSHAL_STAGED\n#define CLMARSHAL_STAGED $0\n#endif\n"
+            "#pragma clang diagnostic error \"-Wincompatible-pointer-types\"\n",
+            prefers_staging(traits));
+        if (traits.local_memory < 32768)
+            source_ += text("#ifndef CLMARSHAL_TILE_BYTES\n#define CLMARSHAL_TILE_BYTES $0\n#endif\n",
+                            traits.local_memory * 2 / 5);
+    }
 
     ProgramText& ours(const std::string& source) {
         source_ += hide_macros(macros_, source);

@@ -23,6 +23,7 @@ struct DeviceTraits {
     std::size_t max_parameters = 0;  ///< bytes in all of a kernel's arguments
     std::size_t local_memory = 0;
     std::size_t max_group = 0;
+    std::string unusable{};  ///< why the library cannot use the device, as "has no compiler"; empty if it can
 };
 
 namespace detail {
@@ -32,8 +33,30 @@ T device_value(cl_device_id device, cl_device_info key) {
     return query<T>(clGetDeviceInfo, device, key);
 }
 
+inline std::string device_text(cl_device_id device, cl_device_info key) {
+    return query_text(clGetDeviceInfo, device, key);
+}
+
 inline bool is_gpu(cl_device_id device) {
     return (device_value<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
+}
+
+inline std::string why_unusable(cl_device_id device) {
+    const std::string version = device_text(device, CL_DEVICE_VERSION);
+    if (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1"))
+        return text("has $0, where 1.2 is needed", version.substr(0, 10));
+    if (!device_value<cl_bool>(device, CL_DEVICE_AVAILABLE)) return "is not available";
+    if (!device_value<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE)) return "has no compiler";
+    const std::string language = device_text(device, CL_DEVICE_OPENCL_C_VERSION);
+    if (language.starts_with("OpenCL C 1.0") || language.starts_with("OpenCL C 1.1"))
+        return text("has $0, where 1.2 is needed", language.substr(0, 12));
+    if (!device_value<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE)) return "is big-endian, and the host is not";
+    if (device_text(device, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE") return {};
+    if (device_text(device, CL_DEVICE_EXTENSIONS).find("cles_khr_int64") == std::string::npos)
+        return "has the embedded profile without 64-bit integers (cles_khr_int64)";
+    if ((device_value<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_ROUND_TO_NEAREST) == 0)
+        return "has the embedded profile without rounding to nearest (CL_FP_ROUND_TO_NEAREST)";
+    return {};
 }
 
 inline std::vector<cl_platform_id> platforms() {
@@ -63,7 +86,7 @@ inline std::string environment(const char* name) {
 inline DeviceTraits device_traits(DeviceRef device_ref) {
     using detail::device_value;
     cl_device_id device = device_ref;
-    const auto words = [&](cl_device_info key) { return detail::query_text(clGetDeviceInfo, device, key); };
+    const auto words = [&](cl_device_info key) { return detail::device_text(device, key); };
     const std::string extensions = words(CL_DEVICE_EXTENSIONS);
     return {
         .name = words(CL_DEVICE_NAME),
@@ -80,6 +103,7 @@ inline DeviceTraits device_traits(DeviceRef device_ref) {
         .max_parameters = device_value<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE),
         .local_memory = device_value<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
         .max_group = device_value<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+        .unusable = detail::why_unusable(device),
     };
 }
 
@@ -98,8 +122,8 @@ inline std::vector<cl::Device> find_devices(const std::string& name_part = {}) {
         check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr),
               "Listing devices");
         for (cl_device_id device : devices) {
-            const std::string label = text("$0: $1", platform_names.back(),
-                                           query_text(clGetDeviceInfo, device, cl_uint{CL_DEVICE_NAME}));
+            const std::string label =
+                text("$0: $1", platform_names.back(), device_text(device, CL_DEVICE_NAME));
             const std::string alias = label.starts_with("Portable Computing Language") ? " pocl" : "";
             if (lower_case(label + alias).find(lower_case(name_part)) != std::string::npos) {
                 found.emplace_back(device, true);
@@ -118,13 +142,27 @@ inline std::vector<cl::Device> find_devices(const std::string& name_part = {}) {
              : text("The OpenCL platforms ($0) have no devices.", join(platform_names, ", ")));
 }
 
-/// The device that CLMARSHAL_DEVICE names in part; otherwise a GPU; otherwise any.
-inline cl::Device default_device() {
-    const std::vector<cl::Device> devices = find_devices(detail::environment("CLMARSHAL_DEVICE"));
-    const auto gpu = std::find_if(devices.begin(), devices.end(),
-                                  [](const cl::Device& device) { return detail::is_gpu(device()); });
-    return gpu != devices.end() ? *gpu : devices.front();
+/// Of find_devices(name_part), the first usable GPU, or else the first usable device. Throws if none is
+/// usable.
+inline cl::Device find_device(const std::string& name_part) {
+    using namespace detail;
+    cl::Device other;
+    std::string reasons;
+    for (const cl::Device& device : find_devices(name_part)) {
+        if (const std::string reason = why_unusable(device()); !reason.empty()) {
+            reasons += text("\n  $0 $1", quote(device_text(device(), CL_DEVICE_NAME)), reason);
+        } else if (is_gpu(device())) {
+            return device;
+        } else if (other() == nullptr) {
+            other = device;
+        }
+    }
+    if (other() == nullptr) fail("No OpenCL device can be used:$0", reasons);
+    return other;
 }
+
+/// find_device() with the environment's CLMARSHAL_DEVICE, if that is set.
+inline cl::Device default_device() { return find_device(detail::environment("CLMARSHAL_DEVICE")); }
 
 namespace detail {
 

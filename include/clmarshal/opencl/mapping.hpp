@@ -29,6 +29,33 @@ private:
 
 }  // namespace detail
 
+/// A read or write that is under way. It waits for that when it is destroyed, so declare it after the host
+/// memory.
+class [[nodiscard]] Transfer {
+public:
+    Transfer() = default;
+    explicit Transfer(cl::Event event) : event_(std::move(event)) {}
+    Transfer(Transfer&&) = default;
+    /// The transfer that this held is waited for.
+    Transfer& operator=(Transfer&& other) noexcept {
+        const Transfer earlier(std::move(*this));
+        event_ = std::move(other.event_);
+        return *this;
+    }
+    ~Transfer() {
+        if (event_() != nullptr) clWaitForEvents(1, &event_());
+    }
+
+    /// Throws if the transfer failed.
+    void wait() const {
+        if (event_() != nullptr) detail::check(clWaitForEvents(1, &event_()), "A transfer");
+    }
+    const cl::Event& event() const { return event_; }
+
+private:
+    cl::Event event_;
+};
+
 enum class MapMode : std::uint8_t {
     read,
     read_write,
@@ -43,8 +70,11 @@ public:
         : std::span<T>(records), queue_(queue.retain()), buffer_(buffer.retain()) {}
     Mapped(const Mapped&) = delete;
     Mapped& operator=(const Mapped&) = delete;
+    /// Waits, so that any queue may use the stream next.
     ~Mapped() {
-        if (!this->empty()) clEnqueueUnmapMemObject(queue_(), buffer_(), this->data(), 0, nullptr, nullptr);
+        if (this->empty()) return;
+        clEnqueueUnmapMemObject(queue_(), buffer_(), this->data(), 0, nullptr, nullptr);
+        clFinish(queue_());
     }
 
 private:

@@ -1,4 +1,4 @@
-// What a built program tells about itself: its kernels' parameters, and the layouts that it was built from.
+// What a built program tells about itself: its kernels' parameters, and what it was built from.
 #pragma once
 
 #include <optional>
@@ -9,79 +9,95 @@ namespace clmarshal::detail {
 
 struct Parameter {
     std::string name;
-    std::string type;  ///< without `struct`, qualifiers or a star
-    bool pointer = false;
-    bool writable = false;
-    cl_kernel_arg_address_qualifier space = 0;
+    std::string type;  ///< as declared, once macros are expanded, without the star of a pointer
+    cl_kernel_arg_address_qualifier space = CL_KERNEL_ARG_ADDRESS_PRIVATE;
+
+    bool is_pointer() const { return space != CL_KERNEL_ARG_ADDRESS_PRIVATE; }
+    std::string spelling() const { return is_pointer() ? type + "*" : type; }
+    /// `Hit` for `struct Hit`.
+    std::string type_name() const { return type.substr(type.rfind(' ') + 1); }
 };
 
-/// Nothing, unless the program was built with -cl-kernel-arg-info.
-inline std::optional<Parameter> parameter_of(cl_kernel kernel, cl_uint index) {
-    Parameter parameter;
-    if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof(parameter.space),
-                           &parameter.space, nullptr) != CL_SUCCESS) {
-        return std::nullopt;
+inline cl_uint parameter_count(cl_kernel kernel) {
+    return query<cl_uint>(clGetKernelInfo, kernel, cl_uint{CL_KERNEL_NUM_ARGS});
+}
+
+/// None unless the program was built with -cl-kernel-arg-info.
+inline std::vector<Parameter> reported_parameters(cl_kernel kernel) {
+    std::vector<Parameter> parameters(parameter_count(kernel));
+    for (cl_uint k = 0; k < parameters.size(); ++k) {
+        Parameter& parameter = parameters[k];
+        std::size_t size = 0;
+        for (const cl_uint key : {cl_uint{CL_KERNEL_ARG_NAME}, cl_uint{CL_KERNEL_ARG_TYPE_NAME}}) {
+            if (clGetKernelArgInfo(kernel, k, key, 0, nullptr, &size) != CL_SUCCESS || size <= 1) return {};
+        }
+        parameter.space = query<cl_kernel_arg_address_qualifier>(clGetKernelArgInfo, kernel, k,
+                                                                 cl_uint{CL_KERNEL_ARG_ADDRESS_QUALIFIER});
+        parameter.name = query_text(clGetKernelArgInfo, kernel, k, cl_uint{CL_KERNEL_ARG_NAME});
+        parameter.type = query_text(clGetKernelArgInfo, kernel, k, cl_uint{CL_KERNEL_ARG_TYPE_NAME});
+        parameter.type.erase(parameter.type.find_last_not_of("* ") + 1);
+        // A pointer to an array keeps its address space in the name.
+        for (const std::string_view space : {"__global ", "__constant ", "__local "}) {
+            if (const std::size_t at = parameter.type.find(space); at != std::string::npos)
+                parameter.type.erase(at, space.size());
+        }
     }
-    parameter.name = query_text(clGetKernelArgInfo, kernel, index, cl_uint{CL_KERNEL_ARG_NAME});
-    std::string type = query_text(clGetKernelArgInfo, kernel, index, cl_uint{CL_KERNEL_ARG_TYPE_NAME});
-    parameter.pointer = parameter.space != CL_KERNEL_ARG_ADDRESS_PRIVATE;
-    const auto qualifiers = query<cl_kernel_arg_type_qualifier>(clGetKernelArgInfo, kernel, index,
-                                                                cl_uint{CL_KERNEL_ARG_TYPE_QUALIFIER});
-    parameter.writable =
-        parameter.space == CL_KERNEL_ARG_ADDRESS_GLOBAL && (qualifiers & CL_KERNEL_ARG_TYPE_CONST) == 0;
-    type.erase(type.find_last_not_of("* ") + 1);
-    parameter.type = type.substr(type.rfind(' ') + 1);
-    return parameter;
+    return parameters;
 }
 
 inline std::vector<std::string> kernel_names(cl_program program) {
-    const std::string list = query_text(clGetProgramInfo, program, cl_uint{CL_PROGRAM_KERNEL_NAMES});
-    std::vector<std::string> names;
-    for (std::size_t at = 0; at < list.size(); at += names.back().size() + 1)
-        names.push_back(list.substr(at, list.find(';', at) - at));
-    return names;
+    return split(query_text(clGetProgramInfo, program, cl_uint{CL_PROGRAM_KERNEL_NAMES}), ';');
 }
 
 inline std::string kernel_name(cl_kernel kernel) {
     return query_text(clGetKernelInfo, kernel, cl_uint{CL_KERNEL_FUNCTION_NAME});
 }
 
-/// Null if it cannot be asked: Intel's runtime disowns a program that only its kernels still hold.
-inline cl_program program_of(cl_kernel kernel) {
-    auto* program = query<cl_program>(clGetKernelInfo, kernel, cl_uint{CL_KERNEL_PROGRAM});
-    std::size_t size = 0;
-    return clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, 0, nullptr, &size) == CL_SUCCESS ? program
-                                                                                              : nullptr;
-}
+/// The names of the empty kernels that tell what a program was built from.
+class Stamps {
+public:
+    Stamps() = default;
+    explicit Stamps(cl_program program) : kernels_(kernel_names(program)) {}
 
-/// The source of the kernel's program, less what build() put in front. Empty if the driver has none.
-inline std::string users_source(cl_kernel kernel) {
-    cl_program program = program_of(kernel);
-    const std::string source =
-        program != nullptr ? query_text(clGetProgramInfo, program, cl_uint{CL_PROGRAM_SOURCE}) : "";
-    const std::size_t start = source.find(line_directive);
-    return start == std::string::npos ? source : source.substr(start);
-}
-
-/// Text that has a stamp for each layout that the program was built from. A generated file has it as a
-/// kernel's name. build() puts it in the options, so that the program's kernels are only the user's.
-inline std::string stamps_of(cl_program program) {
-    cl_device_id device =
-        query_list<cl_device_id>(clGetProgramInfo, program, cl_uint{CL_PROGRAM_DEVICES}).front();
-    return text("$0;$1;",
-                query_text(clGetProgramBuildInfo, program, device, cl_uint{CL_PROGRAM_BUILD_OPTIONS}),
-                query_text(clGetProgramInfo, program, cl_uint{CL_PROGRAM_KERNEL_NAMES}));
-}
-
-inline std::optional<std::uint64_t> stamped_hash(const std::string& stamps, const std::string& layout_name) {
-    const std::string prefix = stamp_prefix(layout_name);
-    for (std::size_t at = stamps.find(prefix); at != std::string::npos; at = stamps.find(prefix, at + 1)) {
-        const char* digits = &stamps[at + prefix.size()];
-        char* end = nullptr;
-        const std::uint64_t value = std::strtoull(digits, &end, 16);
-        if (end - digits == 16 && !is_name_character(*end)) return value;
+    /// The layouts that the program has accessors for.
+    std::vector<std::string> layout_names() const {
+        std::vector<std::string> names;
+        for (const std::string& kernel : kernels_) {
+            if (kernel.starts_with(layout_stamp_prefix) &&
+                kernel.size() > layout_stamp_prefix.size() + hash_digits)
+                names.push_back(kernel.substr(layout_stamp_prefix.size(),
+                                              kernel.size() - layout_stamp_prefix.size() - hash_digits - 1));
+        }
+        return names;
     }
-    return std::nullopt;
-}
+
+    /// The layout_hash() that the program's accessors of this name were generated for, in hexadecimal.
+    std::optional<std::string> layout_hash_of(const std::string& layout_name) const {
+        return ending_of(text("$0$1_", layout_stamp_prefix, layout_name), hash_digits);
+    }
+
+    /// build() stamps a program with two hashes: of its text and options, and of the files that it includes.
+    static std::string program_stamp(std::uint64_t source_hash, std::uint64_t includes_hash) {
+        return text("$0$1_$2", program_prefix, hex(source_hash, hash_digits),
+                    hex(includes_hash, hash_digits));
+    }
+    std::optional<std::string> program_hashes() const {
+        return ending_of(std::string(program_prefix), 2 * hash_digits + 1);
+    }
+
+private:
+    static constexpr std::size_t hash_digits = 16;
+    static constexpr std::string_view program_prefix = "cm_program_";
+
+    std::optional<std::string> ending_of(const std::string& prefix, std::size_t length) const {
+        for (const std::string& kernel : kernels_) {
+            if (kernel.starts_with(prefix) && kernel.size() == prefix.size() + length)
+                return kernel.substr(prefix.size());
+        }
+        return std::nullopt;
+    }
+
+    std::vector<std::string> kernels_;
+};
 
 }  // namespace clmarshal::detail

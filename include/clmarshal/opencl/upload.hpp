@@ -49,9 +49,12 @@ public:
             (bytes_seen_ += bytes.size()) >= 64 * chunk) {
             write_through_pinned(queue, buffer, offset, bytes);
         } else {
+            // A blocking write promises only that `bytes` is free again, not that other queues see them.
+            cl_event written = nullptr;
             check(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr,
-                                       nullptr),
+                                       &written),
                   "Writing a buffer");
+            wait_for(written, "Writing a buffer");
         }
     }
 

@@ -15,6 +15,7 @@ struct AccessRules {
     bool any_address = false;  ///< 16 and 32 bits may be misaligned, so each component is taken whole
     /// An array of more values than this becomes a loop, so that text does not grow with its length.
     std::size_t most_unrolled = 16;
+    bool copies_arrays = false;  ///< such an array is copied whole, if its bytes are its values
 };
 
 /// Up to 32 bits of memory: a whole access, or one lane of a wider one.
@@ -54,6 +55,13 @@ struct Leaf {
     std::vector<std::size_t> parts{};
 };
 
+/// An array that moves as plain bytes.
+struct ArrayCopy {
+    std::string value;
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+};
+
 /// Accesses at constant offsets from one address. A loop is a block too: it runs `count` times, with its
 /// parent's address moved on by `step` bytes each time.
 struct Block {
@@ -65,6 +73,7 @@ struct Block {
     std::vector<Part> parts{};
     std::vector<Word> words{};
     std::vector<Slice> slices{};
+    std::vector<ArrayCopy> copies{};
     std::vector<Block> loops{};
 };
 
@@ -78,6 +87,18 @@ inline std::size_t values_in(const Field& field, std::size_t dimension = 0) {
     }
     for (; dimension < field.dimensions.size(); ++dimension) values *= field.dimensions[dimension].count;
     return values;
+}
+
+/// Whether the field's elements, from `dimension` inward, have the bytes that an OpenCL C array of them has.
+inline bool lies_as_decoded(const Field& field, std::size_t dimension) {
+    const Format format = field.format;
+    if (!format || !stores_as_is(format) || format->components == 3 || format->scalar == Scalar::boolean)
+        return false;
+    for (; dimension < field.dimensions.size(); ++dimension) {
+        if (field.dimensions[dimension].stride != values_in(field, dimension + 1) * format->size)
+            return false;
+    }
+    return true;
 }
 
 class Planner {
@@ -123,6 +144,10 @@ private:
         const std::size_t element_values = values_in(field, dimension + 1);
         std::size_t looped = 0;
         if (count > 1 && count * element_values > rules_.most_unrolled) {
+            if (rules_.copies_arrays && lies_as_decoded(field, dimension)) {
+                block.copies.push_back({value, offset, count * stride});
+                return;
+            }
             // Small elements go several to an iteration, so that they still fill whole words.
             std::size_t group = std::min<std::size_t>(block.alignment, 4) /
                                 alignment_after(std::min<std::size_t>(block.alignment, 4), stride);

@@ -33,9 +33,4 @@ inline std::size_t tile_quads(std::size_t bytes, bool skew) {
     return (words + (skew ? words / 32 : 0)) / 4 + 1;
 }
 
-/// Records in the tile of the work-group accessors. Two such tiles fit in any device's local memory.
-inline std::size_t group_tile_capacity(std::size_t stride) {
-    return std::min<std::size_t>(256, std::size_t{15} * 1024 / stride / 16 * 16);
-}
-
 }  // namespace clmarshal::detail

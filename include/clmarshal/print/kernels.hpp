@@ -6,6 +6,52 @@
 
 namespace clmarshal::detail::kernels {
 
+inline constexpr std::string_view append_cl = R"kernel(// The device's side of clmarshal::Appender.
+typedef struct {
+    uint cm_stored, cm_capacity;
+    uint cm_dropped[2], cm_rejected[2];  // 64 bits each, low word first
+    ulong cm_offset;                     // of the first record in its buffer
+} cm_append_state;
+
+// Declares a kernel's appender. OpenCL needs a parameter for each of its two buffers, but neither has a name
+// of the user's, so their code cannot take the pair apart. NAME_appender_of(name) gives it as one value.
+#define CM_APPENDER(NAME, name) CM_APPENDER_PARAMETERS(NAME, name)
+#define CM_APPENDER_PARAMETERS(NAME, name) global NAME##_packed *cm_appender_##name, global cm_append_state *cm_state_of_##name
+#define CM_APPENDER_ARGUMENTS(name) cm_appender_##name, cm_state_of_##name
+
+CM_INLINE void cm_tally(volatile global uint* cm_total, uint cm_count) {
+    if (atomic_add(cm_total, cm_count) > ~cm_count) atomic_inc(cm_total + 1);
+}
+
+// Counts records that a kernel chooses not to append.
+#define cm_reject(appender, count) cm_tally((appender).cm_state->cm_rejected, count)
+
+// Asks for `count` slots. Gives the first in x, and how many of them fit in y.
+CM_INLINE uint2 cm_reserve(global cm_append_state* cm_state, uint cm_count) {
+    const uint cm_capacity = cm_state->cm_capacity;
+    const uint cm_first = atomic_add(&cm_state->cm_stored, cm_count);
+    const uint cm_fit = cm_first < cm_capacity ? CM_MIN(cm_count, cm_capacity - cm_first) : 0u;
+    if (cm_fit < cm_count) {
+        // Handing the excess back keeps the count from wrapping round to slots that are taken.
+        atomic_sub(&cm_state->cm_stored, cm_count - cm_fit);
+        cm_tally(cm_state->cm_dropped, cm_count - cm_fit);
+    }
+    return (uint2)(cm_first, cm_fit);
+}
+
+#define CM_DEFINE_APPEND(NAME, TYPE) \
+    typedef struct { global NAME##_packed* cm_records; global cm_append_state* cm_state; } NAME##_appender; \
+    CM_INLINE NAME##_appender NAME##_appender_from(global NAME##_packed* cm_buffer, global cm_append_state* cm_state) { \
+        const NAME##_appender cm_to = {NAME##_at(cm_buffer, cm_state->cm_offset), cm_state}; \
+        return cm_to; \
+    } \
+    CM_INLINE bool NAME##_append(NAME##_appender cm_to, TYPE cm_value) { \
+        const uint2 cm_slots = cm_reserve(cm_to.cm_state, 1); \
+        if (cm_slots.y != 0) NAME##_store(cm_to.cm_records, cm_slots.x, cm_value); \
+        return cm_slots.y != 0; \
+    }
+)kernel";
+
 inline constexpr std::string_view capture_cl = R"kernel(// Triangle capture: indices and vertices in, world-space triangles out. The host generates accessors for
 // cm_vertex, cm_triangle, cm_capture_job and the index types. It defines CM_POSITION(vertex) and
 // CM_MATERIAL(vertex, job) on them, and the shape: CM_GROUP work-items that each take CM_BUNDLE triangles.
@@ -56,15 +102,15 @@ CM_INLINE cm_triangle cm_to_world(cm_triangle cm_stored, const cm_capture_job* c
     return cm_stored;
 }
 
-// Appends under the counter, or with job.in_order writes triangle t to slot t and zeros for a rejected one.
+// Appends, or with job.in_order writes triangle t to slot t and zeros for a rejected one.
 kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
     cm_capture_job_packed cm_packed_job, global const uchar* restrict cm_indices, global const uchar* restrict cm_vertices,
-    global uchar* restrict cm_out_buffer, global cm_counter* cm_state) {
+    global uchar* restrict cm_out_buffer, global cm_append_state* cm_state) {
     const cm_capture_job cm_job = cm_capture_job_unpack(cm_packed_job);
     global cm_triangle_packed* cm_out = (global cm_triangle_packed*)(cm_out_buffer + cm_job.cm_out_offset);
     cm_indices += cm_job.cm_index_offset;
     cm_vertices += cm_job.cm_vertex_offset;
-#if CLMARSHAL_STAGED
+#if CLMARSHAL_STAGED && CM_BUNDLE == 1
     local cm_triangle_tile cm_tile;
     const ulong cm_t = get_global_id(0);
     cm_triangle cm_result = {0};
@@ -75,20 +121,20 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
         if (cm_keep) {
             cm_result = cm_fetch(cm_vertices, &cm_job, cm_corner);
         } else {
-            cm_reject(cm_state, 1);
+            cm_tally(cm_state->cm_rejected, 1);
         }
     }
-    if (cm_job.cm_in_order) {
-        if (cm_keep) cm_result = cm_to_world(cm_result, &cm_job);
-        cm_triangle_store_group(cm_out, cm_t, cm_job.cm_count, cm_result, &cm_tile);
-    } else {
-        // cm_triangle_append_group in two halves: the atomic is answered while the vertices are still on their way.
-        const uint3 cm_slots = cm_reserve_group(cm_state, cm_keep, cm_tile.cm_shared);
-        cm_triangle_store_ranked(cm_out + cm_slots.y, cm_slots.z, cm_keep ? cm_slots.x : ~0u, cm_to_world(cm_result, &cm_job), &cm_tile);
-    }
+    // The atomic that reserves the slots is answered while the vertices are still on their way.
+    const uint3 cm_slots = cm_reserve_run(cm_state, cm_keep && !cm_job.cm_in_order, &cm_tile.cm_notes);
+    if (cm_keep) cm_result = cm_to_world(cm_result, &cm_job);
+    const ulong cm_first = cm_job.cm_in_order ? (ulong)get_group_id(0) * CM_GROUP : cm_slots.y;
+    const uint cm_run = cm_job.cm_in_order ? (uint)CM_MIN(cm_job.cm_count - cm_first, CM_GROUP) : cm_slots.z;
+    const uint cm_rank = cm_job.cm_in_order ? (uint)get_local_id(0) : cm_slots.x;
+    cm_triangle_store_run(cm_out + cm_first, cm_run, cm_rank, cm_result, &cm_tile);
 #else
     // The indices are checked first, so that one atomic reserves the slots of the whole run.
     const ulong cm_first = (ulong)get_global_id(0) * CM_BUNDLE;
+    if (cm_first >= cm_job.cm_count) return;
     const uint cm_run = (uint)CM_MIN(cm_job.cm_count - cm_first, CM_BUNDLE);
     uint3 cm_corner[CM_BUNDLE];
     uint cm_valid = 0;
@@ -96,7 +142,7 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
         cm_corner[cm_k] = cm_corners(cm_indices, cm_job.cm_index_bytes, cm_job.cm_topology, cm_job.cm_first + cm_first + cm_k);
         cm_valid += cm_in_range(cm_corner[cm_k], &cm_job);
     }
-    if (cm_valid < cm_run) cm_reject(cm_state, cm_run - cm_valid);
+    if (cm_valid < cm_run) cm_tally(cm_state->cm_rejected, cm_run - cm_valid);
     ulong cm_slot = cm_first, cm_end = cm_first + cm_run;
     if (!cm_job.cm_in_order) {
         const uint2 cm_slots = cm_reserve(cm_state, cm_valid);
@@ -352,36 +398,9 @@ uvec2 cm_to_octahedral(uvec3 cm_vector, int cm_bits) {
 }
 )kernel";
 
-inline constexpr std::string_view counter_cl = R"kernel(// The device's side of clmarshal::Counter.
-typedef struct {
-    uint cm_stored, cm_capacity;
-    uint cm_dropped[2], cm_rejected[2];  // 64 bits each, low word first
-} cm_counter;
-
-CM_INLINE void cm_tally(volatile global uint* cm_total, uint cm_count) {
-    if (atomic_add(cm_total, cm_count) > ~cm_count) atomic_inc(cm_total + 1);
-}
-
-// Counts records that a kernel refuses to append.
-CM_INLINE void cm_reject(global cm_counter* cm_state, uint cm_count) { cm_tally(cm_state->cm_rejected, cm_count); }
-
-// Asks for `count` slots. Gives the first in x, and how many of them fit in y.
-CM_INLINE uint2 cm_reserve(global cm_counter* cm_state, uint cm_count) {
-    const uint cm_capacity = cm_state->cm_capacity;
-    const uint cm_first = atomic_add(&cm_state->cm_stored, cm_count);
-    const uint cm_fit = cm_first < cm_capacity ? CM_MIN(cm_count, cm_capacity - cm_first) : 0u;
-    if (cm_fit < cm_count) {
-        // Handing the excess back keeps the counter from wrapping round to slots that are taken.
-        atomic_sub(&cm_state->cm_stored, cm_count - cm_fit);
-        cm_tally(cm_state->cm_dropped, cm_count - cm_fit);
-    }
-    return (uint2)(cm_first, cm_fit);
-}
-)kernel";
-
 inline constexpr std::string_view filter_cl = R"kernel(// Copies the records that CM_KEEP(record, index) accepts, as bytes. The host defines CM_PACKED, CM_LOAD,
-// CM_LOAD_PRIVATE, CM_STRIDE and CM_SKEW for the record, and CM_GROUP, CM_BUNDLE and CM_TILE_SIZE
-// as for cm_transform.
+// CM_LOAD_PRIVATE, CM_STRIDE and CM_SKEW for the record, and CM_GROUP, CM_BUNDLE, CM_TILE_SIZE and
+// CM_LAST_PARAMETERS as for cm_transform.
 //
 // A run is what one group stages, or else what one work-item walks. Unordered runs claim their slots with an
 // atomic. With CM_ORDERED, a first launch counts each run, cm_filter_scan sums, and a second launch copies.
@@ -418,7 +437,7 @@ CM_INLINE uint cm_prefix_sum(uint cm_value, local uint* cm_shared) {
 kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_filter(
     global const uchar* cm_in, ulong cm_in_offset, ulong cm_in_bytes, global uchar* cm_out, ulong cm_out_offset,
     ulong cm_out_bytes, ulong cm_count, ulong cm_base, global uint* cm_total, uint cm_before, global uint* cm_runs,
-    uint cm_counting CM_UNIFORMS_PARAMETER) {
+    uint cm_counting CM_LAST_PARAMETERS) {
     cm_in += cm_in_offset;
     cm_out += cm_out_offset;
 #if CM_TILE_SIZE > 0
@@ -510,93 +529,160 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_filter_scan
 #endif
 )kernel";
 
-inline constexpr std::string_view group_cl = R"kernel(// Work-group accessors. Every work-item of the group must reach them, as it must a barrier.
+inline constexpr std::string_view group_cl = R"kernel(// Work-group accessors. Every work-item of the group must reach them, as it must a barrier. They give what the
+// plain accessors give, for any indices. Only a run, in which each work-item's record follows the one before,
+// goes through the tile.
 CM_INLINE uint cm_group_lane(void) {
     return (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0));
 }
 CM_INLINE uint cm_group_lanes(void) { return (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2)); }
 
-// Ranks the work-items that keep a record. Gives the rank in x, the group's first slot in y, and the number
-// of slots that fit in z. One global atomic serves the whole group.
-CM_INLINE uint3 cm_reserve_group(global cm_counter* cm_state, bool cm_keep, local uint* cm_shared) {
-    if (cm_group_lane() == 0) cm_shared[0] = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    const uint cm_rank = cm_keep ? atomic_inc(cm_shared) : 0u;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (cm_group_lane() == 0) {
-        const uint2 cm_slots = cm_shared[0] == 0 ? (uint2)(0u) : cm_reserve(cm_state, cm_shared[0]);
-        cm_shared[1] = cm_slots.x, cm_shared[2] = cm_slots.y;
+// What the work-items of a group tell each other. The leader is the one in lane 0.
+typedef struct {
+    ulong cm_leader_address;
+    uint cm_leader_length;
+    uint cm_strays;  // work-items that do not go along with the leader
+    uint cm_kept, cm_first_slot, cm_fit;
+} cm_group_notes;
+
+// The length of the group's run, or 0 if its records make none. `remaining` counts the stream's records from
+// this work-item's own on. A barrier must follow before the notes are used again.
+CM_INLINE uint cm_find_run(global const void* cm_record, ulong cm_remaining, uint cm_stride, local cm_group_notes* cm_notes) {
+    const uint cm_lane = cm_group_lane();
+    if (cm_lane == 0) {
+        cm_notes->cm_leader_address = (size_t)cm_record;
+        cm_notes->cm_leader_length = (uint)CM_MIN(cm_remaining, cm_group_lanes());
+        cm_notes->cm_strays = 0;
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    return (uint3)(cm_rank, cm_shared[1], cm_shared[2]);
+    CM_BARRIER;
+    const uint cm_length = cm_notes->cm_leader_length;
+    const bool cm_follows = (size_t)cm_record == cm_notes->cm_leader_address + cm_lane * cm_stride;
+    if (!cm_follows || (cm_remaining != 0) != (cm_lane < cm_length)) atomic_inc(&cm_notes->cm_strays);
+    CM_BARRIER;
+    return cm_notes->cm_strays == 0 ? cm_length : 0u;
 }
 
-#define CM_DEFINE_APPEND(NAME, TYPE) \
-    CM_INLINE bool NAME##_append(global NAME##_packed* cm_records, global cm_counter* cm_state, TYPE cm_value) { \
-        const uint2 cm_slots = cm_reserve(cm_state, 1); \
-        if (cm_slots.y != 0) NAME##_store(cm_records, cm_slots.x, cm_value); \
-        return cm_slots.y != 0; \
-    }
+#define CM_NO_SLOT (~0u)
 
-// Each work-item moves its own record.
-#define CM_DEFINE_DIRECT_GROUP(NAME, TYPE) \
-    typedef struct { uint cm_shared[3]; } NAME##_tile; \
+// The leader reserves a slot for each record that the notes count as kept, with one global atomic. Everyone gets
+// the first slot in x, and the number that fit in y.
+CM_INLINE uint2 cm_reserve_kept(global cm_append_state* cm_state, local cm_group_notes* cm_notes) {
+    if (cm_group_lane() == 0) {
+        const uint2 cm_slots = cm_notes->cm_kept == 0 ? (uint2)(0u) : cm_reserve(cm_state, cm_notes->cm_kept);
+        cm_notes->cm_first_slot = cm_slots.x, cm_notes->cm_fit = cm_slots.y;
+    }
+    CM_BARRIER;
+    return (uint2)(cm_notes->cm_first_slot, cm_notes->cm_fit);
+}
+
+// For a group with one appender. Gives this work-item's rank among those that keep a record in x, and their
+// slots as a run of z from slot y.
+CM_INLINE uint3 cm_reserve_run(global cm_append_state* cm_state, bool cm_keep, local cm_group_notes* cm_notes) {
+    if (cm_group_lane() == 0) cm_notes->cm_kept = 0;
+    CM_BARRIER;
+    const uint cm_rank = cm_keep ? atomic_inc(&cm_notes->cm_kept) : CM_NO_SLOT;
+    CM_BARRIER;
+    return (uint3)(cm_rank, cm_reserve_kept(cm_state, cm_notes));
+}
+
+// For work-items that may name different appenders: those who do not share the leader's reserve alone. Gives
+// this work-item's slot in x. If they all share it, their slots are a run of z from slot y.
+CM_INLINE uint3 cm_reserve_group(global cm_append_state* cm_state, bool cm_keep, local cm_group_notes* cm_notes) {
+    if (cm_group_lane() == 0) {
+        cm_notes->cm_leader_address = (size_t)cm_state;
+        cm_notes->cm_strays = cm_notes->cm_kept = 0;
+    }
+    CM_BARRIER;
+    const bool cm_stray = (size_t)cm_state != cm_notes->cm_leader_address;
+    if (cm_stray) atomic_inc(&cm_notes->cm_strays);
+    const uint cm_rank = cm_keep && !cm_stray ? atomic_inc(&cm_notes->cm_kept) : CM_NO_SLOT;
+    CM_BARRIER;
+    const bool cm_all_share = cm_notes->cm_strays == 0;
+    const uint2 cm_shared = cm_reserve_kept(cm_state, cm_notes);
+    uint cm_slot = cm_rank < cm_shared.y ? cm_shared.x + cm_rank : CM_NO_SLOT;
+    if (cm_keep && cm_stray) {
+        const uint2 cm_own = cm_reserve(cm_state, 1);
+        if (cm_own.y != 0) cm_slot = cm_own.x;
+    }
+    return (uint3)(cm_slot, cm_shared.x, cm_all_share ? cm_shared.y : 0u);
+}
+
+#define CM_DEFINE_DIRECT_LOAD(NAME, TYPE) \
     CM_INLINE TYPE NAME##_load_group(global const NAME##_packed* cm_records, ulong cm_i, ulong cm_count, local NAME##_tile* cm_tile) { \
         TYPE cm_value = CM_ZERO_##NAME; \
         if (cm_i < cm_count) cm_value = NAME##_load(cm_records, cm_i); \
         return cm_value; \
-    } \
+    }
+
+// Each work-item moves its own record.
+#define CM_DEFINE_DIRECT_GROUP(NAME, TYPE) \
+    typedef struct { cm_group_notes cm_notes; } NAME##_tile; \
+    CM_DEFINE_DIRECT_LOAD(NAME, TYPE) \
     CM_INLINE void NAME##_store_group(global NAME##_packed* cm_records, ulong cm_i, ulong cm_count, TYPE cm_value, local NAME##_tile* cm_tile) { \
         if (cm_i < cm_count) NAME##_store(cm_records, cm_i, cm_value); \
     } \
-    CM_INLINE bool NAME##_append_group(global NAME##_packed* cm_records, global cm_counter* cm_state, bool cm_keep, TYPE cm_value, local NAME##_tile* cm_tile) { \
-        const uint3 cm_place = cm_reserve_group(cm_state, cm_keep, cm_tile->cm_shared); \
-        const bool cm_fits = cm_keep && cm_place.x < cm_place.z; \
-        if (cm_fits) NAME##_store(cm_records, cm_place.y + cm_place.x, cm_value); \
-        return cm_fits; \
+    CM_INLINE bool NAME##_append_group(NAME##_appender cm_to, bool cm_keep, TYPE cm_value, local NAME##_tile* cm_tile) { \
+        const uint cm_slot = cm_reserve_group(cm_to.cm_state, cm_keep, &cm_tile->cm_notes).x; \
+        if (cm_slot != CM_NO_SLOT) NAME##_store(cm_to.cm_records, cm_slot, cm_value); \
+        return cm_slot != CM_NO_SLOT; \
     }
 
-// Records go through a tile, CAPACITY at a time, so that a group of any size can use it.
-#define CM_DEFINE_STAGED_GROUP(NAME, TYPE, STRIDE, EXTENT, CAPACITY, QUADS, SKEW) \
-    typedef struct { uint4 cm_quads[QUADS]; uint cm_shared[3]; } NAME##_tile; \
-    CM_INLINE uint NAME##_in_group(ulong cm_first, ulong cm_count) { \
-        return cm_first < cm_count ? (uint)CM_MIN(cm_count - cm_first, cm_group_lanes()) : 0u; \
-    } \
-    CM_INLINE TYPE NAME##_load_group(global const NAME##_packed* cm_records, ulong cm_i, ulong cm_count, local NAME##_tile* cm_tile) { \
-        local cm_u32* cm_staged = (local cm_u32*)cm_tile->cm_quads; \
-        const uint cm_lane = cm_group_lane(); \
-        const uint cm_total = NAME##_in_group(cm_i - cm_lane, cm_count); \
-        CM_DECLARE_WORDS(cm_words, STRIDE); \
-        for (uint cm_from = 0; cm_from < cm_total; cm_from += CAPACITY) { \
-            const uint cm_now = CM_MIN(cm_total - cm_from, CAPACITY); \
-            cm_tile_fill(cm_staged, (global const uchar*)(cm_records + (cm_i - cm_lane + cm_from)), (cm_now - 1) * STRIDE + EXTENT, SKEW, cm_lane, cm_group_lanes()); \
-            if (EXTENT < STRIDE || STRIDE % 4 != 0) cm_tile_pad(cm_staged, (cm_now - 1) * STRIDE + EXTENT, cm_now * STRIDE, SKEW, cm_lane, cm_group_lanes()); \
-            barrier(CLK_LOCAL_MEM_FENCE); \
-            if (cm_lane - cm_from < cm_now) CM_TILE_TAKE(cm_words, cm_staged, cm_lane - cm_from, STRIDE, SKEW); \
-            barrier(CLK_LOCAL_MEM_FENCE); \
-        } \
-        return NAME##_load_private((private const NAME##_packed*)cm_words, 0); \
-    } \
-    CM_INLINE void NAME##_store_ranked(global NAME##_packed* cm_records, uint cm_total, uint cm_rank, TYPE cm_value, local NAME##_tile* cm_tile) { \
+// A tile takes about this much local memory at most. A device with under 32 KiB needs less.
+#ifndef CLMARSHAL_TILE_BYTES
+#define CLMARSHAL_TILE_BYTES 15360
+#endif
+
+// Records in a tile. A multiple of 16 keeps every turn as well aligned as the first.
+#define CM_TILE_CAPACITY(stride) \
+    (CLMARSHAL_TILE_BYTES / (stride) < 16 ? CM_MAX(CLMARSHAL_TILE_BYTES / (stride), 1) : CM_MIN(CLMARSHAL_TILE_BYTES / (stride) / 16 * 16, 256))
+
+// A run goes through the tile in turns, so that a group of any size can use it. Even an empty run takes one.
+#define CM_FOR_EACH_TURN(from, run, stride) for (uint from = 0; from < CM_MAX(run, 1u); from += CM_TILE_CAPACITY(stride))
+
+#define CM_DEFINE_STAGED_STORES(NAME, TYPE, STRIDE, SKEW) \
+    typedef struct { uint4 cm_quads[CM_SKEWED(CM_WORDS(CM_TILE_CAPACITY(STRIDE) * STRIDE), SKEW) / 4 + 1]; cm_group_notes cm_notes; } NAME##_tile; \
+    CM_INLINE void NAME##_store_run(global NAME##_packed* cm_first, uint cm_run, uint cm_rank, TYPE cm_value, local NAME##_tile* cm_tile) { \
         local cm_u32* cm_staged = (local cm_u32*)cm_tile->cm_quads; \
         CM_DECLARE_WORDS(cm_words, STRIDE); \
         NAME##_store_private((private NAME##_packed*)cm_words, 0, cm_value); \
-        for (uint cm_from = 0; cm_from < cm_total; cm_from += CAPACITY) { \
-            const uint cm_now = CM_MIN(cm_total - cm_from, CAPACITY); \
+        CM_FOR_EACH_TURN(cm_from, cm_run, STRIDE) { \
+            const uint cm_now = CM_MIN(cm_run - cm_from, CM_TILE_CAPACITY(STRIDE)); \
             if (cm_rank - cm_from < cm_now) CM_TILE_PUT(cm_staged, cm_rank - cm_from, cm_words, STRIDE, SKEW); \
-            barrier(CLK_LOCAL_MEM_FENCE); \
-            NAME##_drain((global uchar*)(cm_records + cm_from), cm_staged, cm_now * STRIDE, SKEW, cm_group_lane(), cm_group_lanes()); \
-            barrier(CLK_LOCAL_MEM_FENCE); \
+            if (STRIDE % 4 != 0) cm_tile_pad(cm_staged, cm_now * STRIDE, cm_now * STRIDE, SKEW, cm_group_lane(), cm_group_lanes()); \
+            CM_BARRIER; \
+            NAME##_drain((global uchar*)(cm_first + cm_from), cm_staged, cm_now * STRIDE, SKEW, cm_group_lane(), cm_group_lanes()); \
+            CM_BARRIER; \
         } \
     } \
     CM_INLINE void NAME##_store_group(global NAME##_packed* cm_records, ulong cm_i, ulong cm_count, TYPE cm_value, local NAME##_tile* cm_tile) { \
-        const ulong cm_first = cm_i - cm_group_lane(); \
-        NAME##_store_ranked(cm_records + cm_first, NAME##_in_group(cm_first, cm_count), cm_group_lane(), cm_value, cm_tile); \
+        const uint cm_run = cm_find_run(cm_records + cm_i, cm_i < cm_count ? cm_count - cm_i : 0, STRIDE, &cm_tile->cm_notes); \
+        if (cm_run == 0 && cm_i < cm_count) NAME##_store(cm_records, cm_i, cm_value); \
+        NAME##_store_run(cm_records + (cm_i - cm_group_lane()), cm_run, cm_group_lane(), cm_value, cm_tile); \
     } \
-    CM_INLINE bool NAME##_append_group(global NAME##_packed* cm_records, global cm_counter* cm_state, bool cm_keep, TYPE cm_value, local NAME##_tile* cm_tile) { \
-        const uint3 cm_place = cm_reserve_group(cm_state, cm_keep, cm_tile->cm_shared); \
-        NAME##_store_ranked(cm_records + cm_place.y, cm_place.z, cm_keep ? cm_place.x : ~0u, cm_value, cm_tile); \
-        return cm_keep && cm_place.x < cm_place.z; \
+    CM_INLINE bool NAME##_append_group(NAME##_appender cm_to, bool cm_keep, TYPE cm_value, local NAME##_tile* cm_tile) { \
+        const uint3 cm_place = cm_reserve_group(cm_to.cm_state, cm_keep, &cm_tile->cm_notes); \
+        if (cm_place.z == 0 && cm_place.x != CM_NO_SLOT) NAME##_store(cm_to.cm_records, cm_place.x, cm_value); \
+        NAME##_store_run(cm_to.cm_records + cm_place.y, cm_place.z, cm_place.x - cm_place.y, cm_value, cm_tile); \
+        return cm_place.x != CM_NO_SLOT; \
+    }
+
+// Only for records without padding: filling a tile reads every byte, and others may be writing the padding.
+#define CM_DEFINE_STAGED_LOAD(NAME, TYPE, STRIDE, SKEW) \
+    CM_INLINE TYPE NAME##_load_group(global const NAME##_packed* cm_records, ulong cm_i, ulong cm_count, local NAME##_tile* cm_tile) { \
+        local cm_u32* cm_staged = (local cm_u32*)cm_tile->cm_quads; \
+        const uint cm_lane = cm_group_lane(); \
+        const uint cm_run = cm_find_run(cm_records + cm_i, cm_i < cm_count ? cm_count - cm_i : 0, STRIDE, &cm_tile->cm_notes); \
+        CM_DECLARE_WORDS(cm_words, STRIDE); \
+        CM_FOR_EACH_TURN(cm_from, cm_run, STRIDE) { \
+            const uint cm_now = CM_MIN(cm_run - cm_from, CM_TILE_CAPACITY(STRIDE)); \
+            cm_tile_fill(cm_staged, (global const uchar*)(cm_records + (cm_i - cm_lane + cm_from)), cm_now * STRIDE, SKEW, cm_lane, cm_group_lanes()); \
+            if (STRIDE % 4 != 0) cm_tile_pad(cm_staged, cm_now * STRIDE, cm_now * STRIDE, SKEW, cm_lane, cm_group_lanes()); \
+            CM_BARRIER; \
+            if (cm_lane - cm_from < cm_now) CM_TILE_TAKE(cm_words, cm_staged, cm_lane - cm_from, STRIDE, SKEW); \
+            CM_BARRIER; \
+        } \
+        if (cm_run == 0 && cm_i < cm_count) return NAME##_load(cm_records, cm_i); \
+        return NAME##_load_private((private const NAME##_packed*)cm_words, 0); \
     }
 )kernel";
 
@@ -633,6 +719,7 @@ typedef uint4 cm_u128 __attribute__((may_alias));
 #else
 #define CM_INLINE static inline __attribute__((unused))
 #endif
+#define CM_APART static __attribute__((noinline, unused))
 
 // Whether work-group accessors go through local memory, which wins on a GPU and loses on a CPU.
 #ifndef CLMARSHAL_STAGED
@@ -650,6 +737,9 @@ typedef uint4 cm_u128 __attribute__((may_alias));
 #define CM_UNROLL
 #endif
 
+// Work-items read and write each other's records through a tile, so global memory must be ordered too.
+#define CM_BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
 #define CM_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CM_MAX(a, b) ((a) < (b) ? (b) : (a))
 )kernel";
@@ -666,6 +756,16 @@ CM_INLINE uint cm_funnel(uint cm_low, uint cm_high, uint cm_bytes) {
     return (uint)(((ulong)cm_high << 32 | cm_low) >> (8 * cm_bytes));
 }
 
+// An address as a number, whose alignment a CPU's compiler cannot know. If it did, it could leave a dead path
+// that never reaches the kernel's end, and PoCL 3.1 then misplaces a barrier.
+CM_INLINE size_t cm_address(global const uchar* cm_at) {
+#ifdef CM_ANY_ADDRESS
+    volatile
+#endif
+    size_t cm_bits = (size_t)cm_at;
+    return cm_bits;
+}
+
 // The four bytes from any `byte` of the tile.
 CM_INLINE uint cm_tile_word(local const cm_u32* cm_tile, uint cm_byte, uint cm_skew) {
     const uint cm_low = cm_tile[CM_SKEWED(cm_byte >> 2, cm_skew)];
@@ -675,7 +775,7 @@ CM_INLINE uint cm_tile_word(local const cm_u32* cm_tile, uint cm_byte, uint cm_s
 // Work-item `lane` of `lanes` does its share of copying `bytes` bytes, from any address, into the tile.
 CM_INLINE void cm_tile_fill(local cm_u32* cm_tile, global const uchar* cm_from, uint cm_bytes, uint cm_skew, uint cm_lane, uint cm_lanes) {
     uint cm_done = 0;
-    if (((size_t)cm_from & 15) == 0) {
+    if ((cm_address(cm_from) & 15) == 0) {
         // Four loads are issued before the first is waited for.
         for (uint cm_base = 0; cm_base < cm_bytes / 16; cm_base += 4 * cm_lanes) {
             uint4 cm_quads[4];
@@ -696,7 +796,7 @@ CM_INLINE void cm_tile_fill(local cm_u32* cm_tile, global const uchar* cm_from, 
             }
         }
         cm_done = cm_bytes & ~15u;
-    } else if (((size_t)cm_from & 3) == 0) {
+    } else if ((cm_address(cm_from) & 3) == 0) {
         for (uint cm_word = cm_lane; cm_word < cm_bytes / 4; cm_word += cm_lanes) {
             cm_tile[CM_SKEWED(cm_word, cm_skew)] = CM_READ32(global, cm_from + 4 * cm_word);
         }
@@ -707,8 +807,8 @@ CM_INLINE void cm_tile_fill(local cm_u32* cm_tile, global const uchar* cm_from, 
     }
 }
 
-// Zeros the tile from byte `from` to the end of the word that byte `to` - 1 lies in. A short last record is taken
-// in whole words, and memory checkers would report the bytes that no fill has reached.
+// Zeros the tile from byte `from` to the end of the word that byte `to` - 1 lies in. The tile is read in whole
+// words, and memory checkers would report the bytes after the last record that nothing has written.
 CM_INLINE void cm_tile_pad(local cm_u32* cm_tile, uint cm_from, uint cm_to, uint cm_skew, uint cm_lane, uint cm_lanes) {
     for (uint cm_byte = cm_from + cm_lane; cm_byte < 4 * CM_WORDS(cm_to); cm_byte += cm_lanes) CM_TILE_BYTE(cm_tile, cm_byte, cm_skew) = 0;
 }
@@ -732,9 +832,9 @@ CM_INLINE void cm_write_owned(global uchar* cm_to, uint cm_word, uint cm_owned) 
 // that byte and the next three, and only bytes whose bit is set are written.
 #define CM_DEFINE_DRAIN(drain, OWNED, dense) \
     CM_INLINE void drain(global uchar* cm_to, local const cm_u32* cm_tile, uint cm_bytes, uint cm_skew, uint cm_lane, uint cm_lanes) { \
-        const uint cm_head = CM_MIN((uint)(0 - (size_t)cm_to) & 3, cm_bytes); \
+        const uint cm_head = CM_MIN((uint)(0 - cm_address(cm_to)) & 3, cm_bytes); \
         uint cm_done; \
-        if (dense && ((size_t)cm_to & 15) == 0) { \
+        if (dense && (cm_address(cm_to) & 15) == 0) { \
             for (uint cm_base = 0; cm_base < cm_bytes / 16; cm_base += cm_lanes) { \
                 const uint cm_quad = cm_base + cm_lane; \
                 local const cm_u32* cm_from = cm_tile + CM_SKEWED(4 * cm_quad, cm_skew); \
@@ -773,9 +873,14 @@ CM_DEFINE_DRAIN(cm_tile_drain, CM_OWNS_ALL, true)
         } \
     } while (false)
 
-// The reverse. Words that are shared with a neighbouring item are written byte by byte.
+// The reverse. Words that are shared with a neighbouring item are written byte by byte. For one byte, the
+// general code would become a switch with no default, which PoCL 3.1 miscompiles.
 #define CM_TILE_PUT(tile, index, words, bytes, skew) \
     do { \
+        if ((bytes) == 1) { \
+            CM_TILE_BYTE(tile, index, skew) = (uchar)(words)[0]; \
+            break; \
+        } \
         const uint cm_start = (bytes) % 4 == 0 ? (index) * ((bytes) / 4) : (index) * (bytes) / 4; \
         const uint cm_phase = (index) * (bytes) % 4; \
         CM_UNROLL for (uint cm_k = 0; cm_k <= CM_WORDS(bytes); ++cm_k) { \
@@ -796,6 +901,7 @@ inline constexpr std::string_view transform_cl = R"kernel(// Reads record i of e
 //   CM_INPUTS(X), CM_OUTPUTS(X)  X(id, NAME, TYPE, STRIDE, SKEW, REGION) for each stream; REGION is its
 //                                first word in the tile
 //   CM_APPLY                     statements that set the outputs' ids from the inputs' ids
+//   CM_LAST_PARAMETERS           any that those statements need, each after a comma
 //   CM_GROUP, CM_BUNDLE          work-items in a group, and records for each of them
 //   CM_TILE_SIZE                 quads of local memory, or 0 to work in global memory
 //   CM_STEP                      in global memory, the records that one turn of the loop takes
@@ -827,7 +933,7 @@ inline constexpr std::string_view transform_cl = R"kernel(// Reads record i of e
 // The first `tiles` groups each take a whole tile, with no bounds to check. Later groups take the remaining
 // records directly. `base` is the index that the user's code sees for record 0.
 kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_transform(
-    CM_INPUTS(CM_IN_PARAMETERS) CM_OUTPUTS(CM_OUT_PARAMETERS) ulong cm_count, ulong cm_tiles, ulong cm_base CM_UNIFORMS_PARAMETER) {
+    CM_INPUTS(CM_IN_PARAMETERS) CM_OUTPUTS(CM_OUT_PARAMETERS) ulong cm_count, ulong cm_tiles, ulong cm_base CM_LAST_PARAMETERS) {
 #if CM_TILE_SIZE > 0
     local uint4 cm_quads[CM_TILE_SIZE];
     local cm_u32* cm_tile = (local cm_u32*)cm_quads;
@@ -837,9 +943,9 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_transform(
         CM_INPUTS(CM_WORDS_OF)
         CM_OUTPUTS(CM_WORDS_OF)
         CM_INPUTS(CM_FILL)
-        barrier(CLK_LOCAL_MEM_FENCE);
+        CM_BARRIER;
         CM_INPUTS(CM_TAKE)
-        barrier(CLK_LOCAL_MEM_FENCE);
+        CM_BARRIER;
         CM_UNROLL for (uint cm_r = 0; cm_r < CM_BUNDLE; ++cm_r) {
             const ulong cm_i = cm_first + cm_lane * CM_BUNDLE + cm_r;
             CM_INPUTS(CM_DECODE)
@@ -848,7 +954,7 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_transform(
             CM_OUTPUTS(CM_ENCODE)
         }
         CM_OUTPUTS(CM_PUT)
-        barrier(CLK_LOCAL_MEM_FENCE);
+        CM_BARRIER;
         CM_OUTPUTS(CM_DRAIN)
     } else {
         const ulong cm_i = cm_tiles * (CM_TILE_RECORDS - CM_GROUP) + get_global_id(0);

@@ -12,8 +12,8 @@ inline void check_type_names(const std::vector<Layout>& layouts) {
     std::map<std::string, std::string> structs;
     for (const Layout& layout : layouts) check_struct_names(layout, structs);
     for (const Layout& layout : layouts) {
-        for (const char* suffix :
-             {"packed", "tile", "at", "load", "store", "unpack", "append", "drain", "owned", "probe"}) {
+        for (const char* suffix : {"packed", "tile", "at", "load", "store", "unpack", "append", "appender",
+                                   "decoded", "drain", "owned", "probe"}) {
             if (!structs.contains(text("$0_$1", layout.name, suffix))) continue;
             fail(
                 "The type $0_$1 is named like part of $0's accessors. Give it another device name with "
@@ -43,7 +43,7 @@ inline std::string opencl_source(const std::vector<Layout>& layouts) {
         "----\n"
         "#ifndef CLMARSHAL_RUNTIME\n#define CLMARSHAL_RUNTIME\n"
         "$0\n$1\n#if CLMARSHAL_STAGED\n$2#endif\n\n$3#endif\n\n",
-        kernels::memory_cl, kernels::counter_cl, kernels::tile_cl, kernels::group_cl);
+        kernels::memory_cl, kernels::append_cl, kernels::tile_cl, kernels::group_cl);
     if (codec)
         source += text("#ifndef CLMARSHAL_CODEC\n#define CLMARSHAL_CODEC\n$0#endif\n\n", kernels::codec_cl);
     if (fp64_field) {

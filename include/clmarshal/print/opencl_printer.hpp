@@ -29,11 +29,22 @@ inline std::set<std::string> macro_like_members(const Layout& named) {
     return names;
 }
 
-inline std::string stamp_prefix(const std::string& layout_name) { return text("cm_layout_$0_", layout_name); }
+inline constexpr std::string_view layout_stamp_prefix = "cm_layout_";
 
 /// The name of the empty kernel that marks a program as built from this layout.
 inline std::string stamp_name(const Layout& layout) {
-    return stamp_prefix(layout.name) + hex(layout_hash(layout), 16);
+    return text("$0$1_$2", layout_stamp_prefix, layout.name, hex(layout_hash(layout), 16));
+}
+
+/// An empty kernel, whose name stays with a program even when it is saved as a binary. It has a parameter
+/// since NVIDIA cannot build a kernel without one under -cl-kernel-arg-info.
+inline std::string stamp_kernel(const std::string& name) {
+    return text("kernel void $0(uint cm_unused) {}", name);
+}
+
+/// The alignment of the packed type. No access is wider, and PoCL passes a struct by value wrongly beyond it.
+inline std::size_t packed_alignment(const Layout& layout) {
+    return std::min<std::size_t>(layout.alignment, 16);
 }
 
 /// The type that a load gives.
@@ -60,10 +71,8 @@ public:
                 print_field_accessors(accessor);
         }
         out_.line("#ifndef CLMARSHAL_NO_STAMPS");
-        // With -cl-kernel-arg-info, NVIDIA cannot build a kernel that has no parameter.
-        out_.line(
-            "kernel void $0(uint cm_unused) {}  // lets clmarshal::verify() catch a stale copy of this text",
-            stamp_name(layout_));
+        out_.line("$0  // lets clmarshal::verify() catch a stale copy of this text",
+                  stamp_kernel(stamp_name(layout_)));
         out_.line("#endif");
         out_.line("#endif  // $0", layout_.name);
         return hide_macros(macro_like_members(named_), out_.source());
@@ -71,7 +80,7 @@ public:
 
 private:
     /// Bytes in each element of the packed type's one member.
-    std::size_t unit() const { return std::min<std::size_t>(layout_.alignment, 16); }
+    std::size_t unit() const { return packed_alignment(layout_); }
 
     bool has_misaligned_field() const {
         const std::vector<Member> all = leaves(layout_);
@@ -87,9 +96,8 @@ private:
         out_.line("// One $0 as it lies in memory. Reach it only through the functions below.", name);
         // rusticl ignores the attribute on private variables, so the member's type carries the alignment too.
         constexpr std::array units{"uchar", "ushort", "uint", "uint2", "uint4"};
-        out_.line("typedef struct __attribute__((aligned($0))) { $1 cm_opaque[$2]; } $3_packed;",
-                  layout_.alignment, units[static_cast<std::size_t>(std::countr_zero(unit()))],
-                  layout_.stride / unit(), name);
+        out_.line("typedef struct __attribute__((aligned($0))) { $1 cm_opaque[$2]; } $3_packed;", unit(),
+                  units[static_cast<std::size_t>(std::countr_zero(unit()))], layout_.stride / unit(), name);
         out_.blank();
         out_.line(
             "// The records that start `bytes` into a buffer, for streams bound with "
@@ -107,18 +115,15 @@ private:
         const std::string& name = layout_.name;
         const Target record{record_field(named_), {}};
         const Block block = plan(record);
-        const bool misaligned = has_misaligned_field();
-        if (misaligned) {
-            // Compilers do not always put single bytes together again, which can halve a CPU's speed.
-            const Block whole = Planner({.any_address = true}).plan(record.field, "cm_v", layout_.alignment);
+        const bool cpu_form = has_misaligned_field() || is_long();
+        if (cpu_form) {
             out_.line("#ifdef CM_ANY_ADDRESS");
-            print_reader(record, whole, "_load", "global");
-            print_writer(record, whole, "_store", "global");
+            print_cpu_load_and_store(record);
             out_.line("#else");
         }
         print_reader(record, block, "_load", "global");
         print_writer(record, block, "_store", "global");
-        if (misaligned) out_.line("#endif");
+        if (cpu_form) out_.line("#endif");
         print_reader(record, block, "_load_constant", "constant");
         print_reader(record, block, "_load_local", "local");
         print_private_reader(record);
@@ -128,20 +133,42 @@ private:
         out_.line("CM_INLINE $1 $0_unpack($0_packed cm_record) { return $0_load_private(&cm_record, 0); }",
                   name, type);
         out_.blank();
-        out_.line("// $0_append, $0_tile, $0_load_group, $0_store_group and $0_append_group", name);
+        out_.line("typedef $1 $0_decoded;  // for a clmarshal::Scratch", name, type);
         out_.line("#define CM_ZERO_$0 $1", name, layout_.bare ? "0" : "{0}");
+        out_.line("#define $0_appender_of(name) $0_appender_from(CM_APPENDER_ARGUMENTS(name))", name);
         out_.line("CM_DEFINE_APPEND($0, $1)", name, type);
+        out_.blank();
+        print_group_accessors(type);
+    }
+
+    /// Whether thousands of decoded records would strain a thread's stack.
+    bool is_long() const { return decoded_size(layout_) > 256; }
+
+    /// Misaligned values are taken whole, since compilers do not always put single bytes together again.
+    ///
+    /// PoCL keeps every copy of a record on one stack, once for each of up to 4,096 work-items. Its compiler
+    /// does away with copies made by memcpy, and one made for a real call is not kept.
+    void print_cpu_load_and_store(const Target& record) {
+        const Block block = Planner({.any_address = has_misaligned_field(), .copies_arrays = is_long()})
+                                .plan(record.field, "cm_v", layout_.alignment);
+        print_reader(record, block, "_load", "global");
+        print_writer(record, block, "_store", "global",
+                     is_long() && !block.loops.empty() ? "CM_APART" : "CM_INLINE");
+    }
+
+    void print_group_accessors(const std::string& type) {
+        const std::string& name = layout_.name;
+        out_.line("// $0_tile, $0_load_group, $0_store_group and $0_append_group", name);
         const bool stageable = layout_.stride <= longest_staged_record;
         if (stageable) {
+            const std::string shape =
+                text("/*stride*/ $0, /*skew*/ $1", layout_.stride, wants_skew(layout_.stride));
             out_.line("#if CLMARSHAL_STAGED");
             print_drain();
-            const std::size_t capacity = group_tile_capacity(layout_.stride);
-            const bool skew = wants_skew(layout_.stride);
+            out_.line("CM_DEFINE_STAGED_STORES($0, $1, $2)", name, type, shape);
             out_.line(
-                "CM_DEFINE_STAGED_GROUP($0, $1, /*stride*/ $2, /*extent*/ $3, /*capacity*/ $4, /*quads*/ $5, "
-                "/*skew*/ $6)",
-                name, type, layout_.stride, layout_.extent(), capacity,
-                tile_quads(capacity * layout_.stride, skew), skew);
+                is_dense(layout_) ? "CM_DEFINE_STAGED_LOAD($0, $1, $2)" : "CM_DEFINE_DIRECT_LOAD($0, $1)",
+                name, type, shape);
             out_.line("#else");
         }
         out_.line("CM_DEFINE_DIRECT_GROUP($0, $1)", name, type);
@@ -191,9 +218,10 @@ private:
     }
 
     void open_function(const std::string& result, const std::string& suffix, const std::string& pointee,
-                       const Target& target, const std::string& last_parameter) {
-        out_.open("CM_INLINE $0 $1$2($3 $1_packed* cm_records, ulong cm_i$4$5)", result, layout_.name, suffix,
-                  pointee, target.index_parameters(), last_parameter);
+                       const Target& target, const std::string& last_parameter,
+                       std::string_view linkage = "CM_INLINE") {
+        out_.open("$6 $0 $1$2($3 $1_packed* cm_records, ulong cm_i$4$5)", result, layout_.name, suffix,
+                  pointee, target.index_parameters(), last_parameter, linkage);
         out_.line("$0 uchar* cm_at = ($0 uchar*)cm_records + cm_i * $1$2;", pointee, layout_.stride,
                   target.index_offset());
     }
@@ -210,6 +238,9 @@ private:
         open_function(type, suffix, space + " const", target, "");
         print_reading_body(out_, dialect_, plan, type, space + " const uchar*", loop_hint(space),
                            [&](const Block& block) {
+                               for (const ArrayCopy& copy : block.copies)
+                                   out_.line("__builtin_memcpy($0, $1, $2);", copy.value,
+                                             plus(address_of(block), copy.offset), copy.bytes);
                                return [&](const Word& word) {
                                    return text("CM_READ$0($1, $2)", 8 * word.bytes * word.lanes, space,
                                                plus(address_of(block), word.offset));
@@ -238,9 +269,12 @@ private:
     }
 
     void print_writer(const Target& target, const Block& plan, const std::string& suffix,
-                      const std::string& space) {
-        open_function("void", suffix, space, target, text(", $0 cm_v", dialect_.type(target.field)));
+                      const std::string& space, std::string_view linkage = "CM_INLINE") {
+        open_function("void", suffix, space, target, text(", $0 cm_v", dialect_.type(target.field)), linkage);
         print_block(out_, plan, space + " uchar*", loop_hint(space), [&](const Block& block) {
+            for (const ArrayCopy& copy : block.copies)
+                out_.line("__builtin_memcpy($0, $1, $2);", plus(address_of(block), copy.offset), copy.value,
+                          copy.bytes);
             for (std::size_t w = 0; w < block.words.size(); w += block.words[w].lanes) {
                 const Word& word = block.words[w];
                 const std::string head = text("CM_WRITE$0($1, $2, ", 8 * word.bytes * word.lanes, space,
