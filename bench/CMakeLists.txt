@@ -7,7 +7,7 @@ pkg_check_modules(bench_epoxy REQUIRED IMPORTED_TARGET epoxy)
 find_path(CLMARSHAL_MESHOPTIMIZER_INCLUDE_DIR meshoptimizer.h REQUIRED)
 find_library(CLMARSHAL_MESHOPTIMIZER meshoptimizer REQUIRED)
 
-add_executable(clmarshal_bench main.cpp boost_compute.cpp capture.cpp filter.cpp glsl.cpp host_convert.cpp records.cpp transfer.cpp)
+add_executable(clmarshal_bench main.cpp boost_compute.cpp capture.cpp filter.cpp glsl.cpp host_convert.cpp launch.cpp records.cpp transfer.cpp)
 target_include_directories(clmarshal_bench SYSTEM PRIVATE "${CLMARSHAL_MESHOPTIMIZER_INCLUDE_DIR}")
 target_include_directories(clmarshal_bench PRIVATE ../examples)
 target_link_libraries(clmarshal_bench PRIVATE clmarshal benchmark::benchmark CLI11::CLI11 glm::glm PkgConfig::imath PkgConfig::bench_epoxy "${CLMARSHAL_MESHOPTIMIZER}")

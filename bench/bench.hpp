@@ -59,6 +59,8 @@ enum class Clock : std::uint8_t {
 /// The first contender is ours. Times are medians of rounds in which each contender takes a turn.
 Result race(Clock clock, double bytes, const std::vector<Contender>& contenders);
 
+void add_single_case(const std::string& name, const std::function<Result()>& run);
+
 /// Registers a case for each record count, cut to what fits.
 void add_case(const std::string& name, std::size_t stride,
               const std::function<Result(std::size_t count)>& run);
@@ -84,6 +86,7 @@ std::function<void()> compute_copy_if(const cm::DynamicStream& in, const cm::Dyn
 void add_record_cases();
 void add_filter_cases();
 void add_capture_cases();
+void add_launch_cases();
 void add_transfer_cases();
 void add_glsl_cases();
 void add_host_cases();

@@ -87,29 +87,29 @@ Result race(Clock clock, double bytes, const std::vector<Contender>& contenders)
     return result;
 }
 
+void add_single_case(const std::string& name, const std::function<Result()>& run) {
+    const auto measure = [run](benchmark::State& state) {
+        while (state.KeepRunning()) {
+            try {
+                const Result result = run();
+                state.SetIterationTime(result.seconds);
+                state.counters["GB/s"] = result.bytes / result.seconds / 1e9;
+                for (const auto& [baseline, speedup] : result.speedups) state.counters[baseline] = speedup;
+            } catch (const std::exception& error) {
+                state.SetLabel(error.what());
+            }
+        }
+    };
+    benchmark::RegisterBenchmark(name.c_str(), measure)->Iterations(1)->UseManualTime();
+}
+
 void add_case(const std::string& name, std::size_t stride, const std::function<Result(std::size_t)>& run) {
     const std::size_t most =
         std::min(settings().most_bytes, cm::device_traits(gpu().device).max_allocation) / stride;
     std::set<std::size_t> counts;
     for (const std::size_t count : settings().counts) counts.insert(std::min(count, most));
-    for (const std::size_t count : counts) {
-        benchmark::RegisterBenchmark(text("$0/$1", name, count).c_str(),
-                                     [=](benchmark::State& state) {
-                                         while (state.KeepRunning()) {
-                                             try {
-                                                 const Result result = run(count);
-                                                 state.SetIterationTime(result.seconds);
-                                                 state.counters["GB/s"] = result.bytes / result.seconds / 1e9;
-                                                 for (const auto& [baseline, speedup] : result.speedups)
-                                                     state.counters[baseline] = speedup;
-                                             } catch (const std::exception& error) {
-                                                 state.SetLabel(error.what());
-                                             }
-                                         }
-                                     })
-            ->Iterations(1)
-            ->UseManualTime();
-    }
+    for (const std::size_t count : counts)
+        add_single_case(text("$0/$1", name, count), [=] { return run(count); });
 }
 
 Contender copy_baseline(const cm::DynamicStream& from, const cm::DynamicStream& to, double bytes) {
@@ -160,6 +160,7 @@ int main(int argc, char** argv) try {
     add_record_cases();
     add_filter_cases();
     add_capture_cases();
+    add_launch_cases();
     add_transfer_cases();
     add_glsl_cases();
     add_host_cases();
