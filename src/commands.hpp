@@ -9,6 +9,8 @@ namespace clmarshal::cli {
 struct CaptureOptions {
     std::filesystem::path mesh;
     std::filesystem::path output;
+    std::array<double, 3> origin{};
+    bool allow_rounding = false;
     std::string device;
     bool json = false;
 };

@@ -56,6 +56,11 @@ OutputFile::OutputFile(const fs::path& path, std::uintmax_t size) : target_(path
         if (descriptor_ < 0) fail_with_errno();
         return;
     }
+    // Renaming would replace it all the same, and root may write to anything.
+    constexpr fs::perms writable = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+    if (fs::exists(status) &&
+        ((status.permissions() & writable) == fs::perms::none || access(path.c_str(), W_OK) != 0))
+        fail("Cannot write $0: the file is read-only.", path.string());
     target_ = fs::weakly_canonical(fs::absolute(path));  // a link keeps pointing at the file
     const std::uintmax_t room = fs::space(target_.parent_path(), ignored).available;
     if (size > room)

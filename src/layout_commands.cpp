@@ -45,8 +45,8 @@ int run_explain(const ExplainOptions& options) {
     const std::vector<Layout> layouts = in_file(options.input, [&] {
         const MappedFile file(options.input);
         if (!gltf::looks_like_gltf(file.text())) return layouts_from_json(file.text());
-        const gltf::Document document(file.bytes(), options.input.parent_path());
-        for (const std::filesystem::path& buffer : document.buffer_files())
+        gltf::Document document(file.bytes(), options.input.parent_path());
+        for (const std::filesystem::path& buffer : document.buffers().files())
             require_different(buffer, options.svg);
         return gltf::vertex_layouts(document);
     });

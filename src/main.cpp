@@ -35,7 +35,15 @@ int run(int argc, char** argv) {
     CaptureOptions scene;
     CLI::App* capture = app.add_subcommand("capture", "Capture the world-space triangles of a glTF scene");
     capture->add_option("mesh", scene.mesh, "A .gltf or .glb file")->required();
-    capture->add_option("-o,--output", scene.output, "Write binary STL, in file order");
+    CLI::Option* stl = capture->add_option("-o,--output", scene.output, "Write binary STL, in file order");
+    capture
+        ->add_option("--origin", scene.origin, "The point that becomes the STL's origin, as --origin=X,Y,Z")
+        ->delimiter(',')
+        ->check(CLI::Range(-1e300, 1e300).description(""))
+        ->needs(stl);
+    capture
+        ->add_flag("--allow-rounding", scene.allow_rounding, "Write STL even where its floats lose the shape")
+        ->needs(stl);
     capture->add_option("--device", scene.device, device_help);
     capture->add_flag("--json", scene.json, "Print JSON: triangles, min, max, area, notes");
     capture->callback([&] { status = run_capture(scene); });

@@ -1,192 +1,198 @@
 #include "scene_capture.hpp"
 
-#include <cmath>
+#include "device_accessors.hpp"
 
 namespace clmarshal::cli {
 namespace {
 
 using detail::fail;
-using gltf::Use;
+using gltf::Point;
 
-constexpr const char* put_sparse_source =
-#include "put_sparse.inc"
-    ;
-
-/// The document's accessors as streams over its buffers, which reach the device as they lie in the file.
-class DeviceAccessors {
-public:
-    DeviceAccessors(cl::Context context, cl::CommandQueue queue, const gltf::Document& document,
-                    const gltf::Scene& scene)
-        : context_(std::move(context)),
-          queue_(std::move(queue)),
-          document_(document),
-          scene_(scene),
-          gpu_(detail::common_traits(context_()).gpu) {}
-
-    const DynamicStream& stream(std::size_t index, Use use) {
-        const auto known = streams_.find({index, use});
-        if (known != streams_.end()) return known->second;
-        const gltf::Accessor& accessor = scene_.accessors.at({index, use});
-        return streams_
-            .emplace(std::pair{index, use}, accessor.in_place()
-                                                ? DynamicStream::over(buffer(*accessor.data), accessor.layout,
-                                                                      accessor.data->offset, accessor.count)
-                                                : patched(accessor))
-            .first->second;
+/// The matrix's first three columns, and another translation.
+mat4 in_floats(const gltf::Matrix& matrix, const Point& translation) {
+    mat4 narrowed = mat4::identity();
+    for (std::size_t row = 0; row < 3; ++row) {
+        for (std::size_t column = 0; column < 3; ++column)
+            narrowed[column][row] = static_cast<float>(matrix[column][row]);
+        narrowed[3][row] = static_cast<float>(translation[row]);
     }
+    return narrowed;
+}
 
-private:
-    cl_mem buffer(const gltf::Range& range) {
-        auto known = buffers_.find(range.buffer);
-        if (known == buffers_.end()) {
-            const std::span<std::byte> bytes = document_.buffers()[range.buffer];
-            const Layout& layout = layout_of<std::byte>();
-            known = buffers_
-                        .emplace(range.buffer, gpu_ ? DynamicStream(queue_, layout, bytes)
-                                                    : DynamicStream::borrow(queue_, layout, bytes))
-                        .first;
+/// A skin's joints for positions that are measured from `pivot`. They move those to be measured from
+/// `origin`.
+struct Palette {
+    Palette(const gltf::Skin& skin, const Point& pivot) {
+        std::vector<Point> places;
+        for (const gltf::Matrix& joint : skin.joints) places.push_back(gltf::moved(joint, pivot));
+        // The median is among the joints even if a few of them stray.
+        std::vector<Point> sorted = places;
+        const auto middle = sorted.begin() + static_cast<std::ptrdiff_t>(sorted.size() / 2);
+        for (std::size_t c = 0; c < 3; ++c) {
+            std::ranges::nth_element(sorted, middle, [c](const Point& a, const Point& b) {
+                return std::is_lt(std::strong_order(a[c], b[c]));
+            });
+            origin[c] = (*middle)[c];
         }
-        return known->second.buffer()();
+        for (std::size_t j = 0; j < places.size(); ++j)
+            joints.push_back(in_floats(skin.joints[j], {places[j][0] - origin[0], places[j][1] - origin[1],
+                                                        places[j][2] - origin[2]}));
     }
 
-    DynamicStream patched(const gltf::Accessor& accessor) {
-        DynamicStream copy(queue_, accessor.layout, accessor.count);
-        if (accessor.data) {
-            detail::check(
-                clEnqueueCopyBuffer(queue_(), buffer(*accessor.data), copy.buffer()(), accessor.data->offset,
-                                    0, accessor.data->size, 0, nullptr, nullptr),
-                "Copying an accessor");
-        }
-        if (!accessor.sparse) return copy;
-        const gltf::Sparse& sparse = *accessor.sparse;
-        if (put_sparse_() == nullptr)
-            put_sparse_ =
-                detail::make_kernel(detail::compile(context_(), put_sparse_source, ""), "put_sparse");
-        constexpr std::size_t group = 32;
-        detail::Launch(put_sparse_)
-            .buffer(buffer(sparse.indices))
-            .u64(sparse.indices.offset)
-            .u32(sparse.index_size)
-            .buffer(buffer(sparse.values))
-            .u64(sparse.values.offset)
-            .u32(accessor.format()->size)
-            .buffer(copy.buffer()())
-            .u32(accessor.layout.stride)
-            .u64(sparse.count)
-            .enqueue(queue_(), detail::divide_up(sparse.count, group), group);
-        return copy;
-    }
-
-    cl::Context context_;
-    cl::CommandQueue queue_;
-    const gltf::Document& document_;
-    const gltf::Scene& scene_;
-    bool gpu_;
-    std::map<std::size_t, DynamicStream> buffers_;
-    std::map<std::pair<std::size_t, Use>, DynamicStream> streams_;
-    cl::Kernel put_sparse_;
+    Point origin{};
+    std::vector<mat4> joints;
 };
 
 class SceneCapture {
 public:
-    SceneCapture(const cl::Device& device, const gltf::Document& document, const gltf::Scene& scene,
-                 std::function<void(std::span<const Triangle>)> consume)
+    SceneCapture(const cl::Device& device, const gltf::Scene& scene,
+                 std::function<void(std::span<const Piece>)> consume)
         : context_(detail::make_context(device())),
           queue_(detail::make_queue(context_(), device())),
-          accessors_(context_, queue_, document, scene),
-          batch_(queue_, Stream<Triangle>(queue_, std::min(scene.triangles, batch_triangles))),
+          buffers_(scene.buffers()),
+          accessors_(queue_, buffers_),
+          batch_(queue_, Stream<Triangle>(queue_, std::min(scene.triangles(), batch_triangles))),
           consume_(std::move(consume)) {}
 
-    void add(const gltf::Primitive& primitive, const gltf::Matrix& world) {
-        Draw draw{
-            .indices = primitive.indices ? &accessors_.stream(*primitive.indices, Use::indices) : nullptr,
-            .vertices = &accessors_.stream(primitive.positions, Use::attribute),
-            .topology = primitive.mode == gltf::Mode::strip ? Topology::strip
-                        : primitive.mode == gltf::Mode::fan ? Topology::fan
-                                                            : Topology::list,
-            .material = primitive.material};
-        for (std::size_t at = 0; at < world.size(); ++at)
-            draw.world[at / 4][at % 4] = static_cast<float>(world[at]);
+    void add(const gltf::Placement& placement, const gltf::Primitive& primitive, const gltf::Matrix& world) {
+        const Point& pivot = primitive.pivot;
+        Pending next{.primitive = &primitive,
+                     .skin = placement.skin,
+                     .origin = pivot,
+                     .vertices = accessors_.stream(*primitive.positions)};
+        if (primitive.indices != nullptr) next.indices = accessors_.stream(*primitive.indices);
+        next.capture = &capture_for(*primitive.positions);
+        Draw draw{.world = in_floats(world, {}),
+                  .topology = primitive.topology,
+                  .material = primitive.material,
+                  .pivot = {static_cast<float>(pivot[0]), static_cast<float>(pivot[1]),
+                            static_cast<float>(pivot[2])}};
+        if (!primitive.influences.empty() || (!primitive.targets.empty() && !placement.weights().empty()))
+            pose(placement, next, draw);
+        next.origin = gltf::moved(world, next.origin);
+
         for (; draw.first_triangle < primitive.triangles; draw.first_triangle += draw.triangles) {
             draw.triangles = std::min(primitive.triangles - draw.first_triangle, batch_.capacity() - used_);
-            pending_.push_back({&primitive, draw, used_});
-            enqueue(pending_.back());
+            const Pending& pending = pending_.emplace_back(next);
+            draw.vertices = &pending.vertices;
+            draw.indices = primitive.indices != nullptr ? &pending.indices : nullptr;
+            draws_.push_back(draw);
             used_ += draw.triangles;
-            if (used_ == batch_.capacity() || pending_.size() == batch_draws) flush();
+            if (used_ == batch_.capacity() || draws_.size() == batch_draws ||
+                posed_bytes_ > batch_posed_bytes)
+                flush();
         }
     }
 
     void flush() {
-        if (batch_.count(queue_).rejected != 0) blame_bad_index();
-        const Mapped<Triangle> triangles = batch_.stream().slice(0, used_).map(queue_, MapMode::read);
-        check_finite(triangles);
-        consume_(triangles);
+        for (std::size_t first = 0, end = 0, position = 0; first < draws_.size(); first = end) {
+            const std::size_t start = position;
+            for (; end < draws_.size() && pending_[end].capture == pending_[first].capture; ++end)
+                position += draws_[end].triangles;
+            pending_[first].capture->write_all(queue_, std::span(draws_).subspan(first, end - first), batch_,
+                                               start);
+        }
+        if (batch_.count(queue_).rejected != 0) blame();
+        const Mapped<Triangle> mapped = batch_.stream().slice(0, used_).map(queue_, MapMode::read);
+        std::span<const Triangle> rest = mapped;
+        std::vector<Piece> pieces;
+        for (std::size_t k = 0; k < draws_.size(); rest = rest.subspan(draws_[k++].triangles))
+            pieces.push_back({pending_[k].primitive, pending_[k].origin, rest.first(draws_[k].triangles)});
+        consume_(pieces);
+        draws_.clear();
         pending_.clear();
-        used_ = 0;
+        used_ = posed_bytes_ = 0;
     }
 
 private:
     static constexpr std::size_t batch_triangles = std::size_t{1} << 18U;  // 10 MB, which stays in cache
     static constexpr std::size_t batch_draws = 4096;                       // bounds the driver's queue
+    static constexpr std::size_t batch_posed_bytes = std::size_t{64} << 20U;
 
+    /// What goes with a draw until its batch is done.
     struct Pending {
         const gltf::Primitive* primitive;
-        Draw draw;
-        std::size_t position;
+        const gltf::Skin* skin;
+        Point origin;
+        DynamicStream vertices;
+        DynamicStream indices = vertices;  // copying is quicker than making an empty one
+        const Capture* capture = nullptr;
     };
 
-    void enqueue(const Pending& pending) {
-        const Layout& layout = pending.draw.vertices->layout();
-        captures_.try_emplace({layout.name, layout.alignment}, context_, layout)
-            .first->second.write(queue_, pending.draw, batch_, pending.position);
+    const Capture& capture_for(const gltf::Accessor& positions) {
+        const std::pair<std::string_view, std::size_t> key{positions.format->name, positions.alignment};
+        const auto known = captures_.find(key);
+        return known != captures_.end()
+                   ? known->second
+                   : captures_.try_emplace(key, context_, positions.layout()).first->second;
+    }
+
+    /// Replaces the vertices with posed ones, once for all the batches that the primitive takes.
+    void pose(const gltf::Placement& placement, Pending& pending, Draw& draw) {
+        const gltf::Primitive& primitive = *pending.primitive;
+        std::deque<DynamicStream> streams;
+        const auto field = [&](const gltf::Accessor* accessor) {
+            return VertexField{&streams.emplace_back(accessors_.stream(*accessor))};
+        };
+        Draw posing = draw;
+        posing.vertices = &pending.vertices;
+        for (const auto& [target, weight] : placement.weights()) {
+            if (target < primitive.targets.size() && primitive.targets[target] != nullptr)
+                posing.morphs.push_back({field(primitive.targets[target]), weight});
+        }
+        std::optional<Palette> palette;
+        if (!primitive.influences.empty()) {
+            posing.joints = palette.emplace(*placement.skin, primitive.pivot).joints;
+            pending.origin = palette->origin;
+            for (const gltf::InfluenceSet& set : primitive.influences)
+                posing.influences.push_back({field(set.joints), field(set.weights)});
+        }
+        pending.vertices = pending.capture->pose(queue_, posing);
+        posed_bytes_ += pending.vertices.size_bytes() + posing.joints.size_bytes();
+        draw.pivot = {};
+    }
+
+    bool rejects(const Capture& capture, const Draw& draw) const {
+        batch_.reset(queue_);
+        capture.write(queue_, draw, batch_, 0);
+        return batch_.count(queue_).rejected != 0;
     }
 
     /// The count tells only that some draw in the batch is at fault, so they are run again one by one.
-    void blame_bad_index() {
-        for (const Pending& pending : pending_) {
-            batch_.reset(queue_);
-            enqueue(pending);
-            if (batch_.count(queue_).rejected == 0) continue;
-            fail("$0: accessors[$1] has an index out of range for the $2 vertices of accessors[$3].",
-                 pending.primitive->name, pending.primitive->indices.value(), pending.draw.vertices->size(),
-                 pending.primitive->positions);
-        }
-    }
-
-    void check_finite(std::span<const Triangle> triangles) const {
-        for (const Pending& pending : pending_) {
-            bool finite = true;
-            for (const Triangle& triangle : triangles.subspan(pending.position, pending.draw.triangles)) {
-                const auto words = std::bit_cast<std::array<std::uint32_t, 10>>(triangle);
-                for (std::size_t k = 0; k < 9; ++k)
-                    finite &= (words[k] & detail::float_infinity) != detail::float_infinity;
-            }
-            if (!finite)
-                fail(
-                    "$0: a position in accessors[$1] is infinite or NaN, or becomes so under its node's "
-                    "transform.",
-                    pending.primitive->name, pending.primitive->positions);
+    void blame() {
+        for (std::size_t k = 0; k < draws_.size(); ++k) {
+            const Pending& pending = pending_[k];
+            const gltf::Primitive& primitive = *pending.primitive;
+            if (!rejects(*pending.capture, draws_[k])) continue;
+            const DynamicStream stored = accessors_.stream(*primitive.positions);
+            draws_[k].vertices = &stored;
+            if (!rejects(*pending.capture, draws_[k]))
+                gltf::blame_influences(buffers_, primitive, *pending.skin);
+            fail("$0: $1 has an index out of range for the $2 vertices of $3.", primitive.name,
+                 primitive.indices->name(), stored.size(), primitive.positions->name());
         }
     }
 
     cl::Context context_;
     cl::CommandQueue queue_;
+    const gltf::Buffers& buffers_;
     DeviceAccessors accessors_;
     Appender<Triangle> batch_;
-    std::function<void(std::span<const Triangle>)> consume_;
-    std::map<std::pair<std::string, std::size_t>, Capture> captures_;
-    std::vector<Pending> pending_;
+    std::function<void(std::span<const Piece>)> consume_;
+    std::map<std::pair<std::string_view, std::size_t>, Capture> captures_;
+    std::vector<Draw> draws_;
+    std::deque<Pending> pending_;  ///< one for each draw, which points into it
     std::size_t used_ = 0;
+    std::size_t posed_bytes_ = 0;
 };
 
 }  // namespace
 
-void capture_scene(const cl::Device& device, const gltf::Document& document, const gltf::Scene& scene,
-                   const std::function<void(std::span<const Triangle>)>& consume) {
-    SceneCapture capture(device, document, scene, consume);
-    gltf::for_each_draw(document, scene, [&](const gltf::Primitive& primitive, const gltf::Matrix& world) {
-        capture.add(primitive, world);
-    });
+void capture_scene(const cl::Device& device, const gltf::Scene& scene,
+                   const std::function<void(std::span<const Piece>)>& consume) {
+    SceneCapture capture(device, scene, consume);
+    scene.for_each_draw([&](const gltf::Placement& placement, const gltf::Primitive& primitive,
+                            const gltf::Matrix& world) { capture.add(placement, primitive, world); });
     capture.flush();
 }
 

@@ -38,6 +38,7 @@ get_target_property(gltf_sources clmarshal_gltf SOURCES)
 list(TRANSFORM gltf_sources PREPEND "${PROJECT_SOURCE_DIR}/src/")
 target_sources(host_tests PRIVATE ${gltf_sources})
 target_include_directories(host_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(host_tests PRIVATE clmarshal_gltf_needs)
 sanitize(host address,undefined)
 
 add_test_program(fast_math codec/codec_test.cpp)
@@ -54,7 +55,7 @@ endforeach()
 set(opencl_sources support/oclgrind.cpp support/stand_in.cpp opencl/accessors_test.cpp opencl/build_test.cpp opencl/check_struct_test.cpp
     opencl/driver_fault_test.cpp opencl/formats_test.cpp opencl/group_test.cpp opencl/lesser_device_test.cpp opencl/route_fault_test.cpp
     opencl/self_test_test.cpp opencl/stream_test.cpp launch/arguments_test.cpp launch/launch_test.cpp
-    bulk/capture_test.cpp bulk/convert_test.cpp bulk/filter_test.cpp bulk/transform_test.cpp)
+    bulk/capture_test.cpp bulk/convert_test.cpp bulk/filter_test.cpp bulk/pose_test.cpp bulk/transform_test.cpp)
 add_test_program(opencl ${opencl_sources})
 add_test_program(sanitized ${opencl_sources})
 sanitize(sanitized address,undefined)
@@ -63,7 +64,7 @@ sanitize(thread thread)
 set(oclgrind "${CMAKE_CURRENT_SOURCE_DIR}/under-oclgrind")
 add_driver_test(opencl_on_pocl pocl sanitized_tests)
 add_driver_test(opencl_on_rusticl rusticl opencl_tests --gtest_filter=-*PlantedFaultInARoute*)
-add_driver_test(staged_on_pocl pocl opencl_tests --gtest_filter=Groups.*:*Transforms*:Filters.*:Captures.*:DeviceConvert.*:LesserDevice.*)
+add_driver_test(staged_on_pocl pocl opencl_tests --gtest_filter=Groups.*:*Transforms*:Filters.*:Captures.*:Poses.*:DeviceConvert.*:LesserDevice.*)
 set_property(TEST staged_on_pocl APPEND PROPERTY ENVIRONMENT CLMARSHAL_STAGED=1)
 # Planted faults make bad accesses on purpose.
 add_driver_test(opencl_on_oclgrind oclgrind "${oclgrind}" $<TARGET_FILE:opencl_tests> --gtest_filter=-*PlantedFault*)
@@ -80,7 +81,7 @@ add_driver_test(random_on_rusticl rusticl graphics_tests --gtest_filter=Promises
 add_driver_test(random_on_oclgrind oclgrind "${oclgrind}" $<TARGET_FILE:graphics_tests> --gtest_filter=Promises.*)
 
 # The command, the generator, compile errors, packages and the manual, as users meet them.
-foreach(script capture commands generator compiler package docs layers)
+foreach(script capture pose compression commands generator compiler package docs layers)
     add_driver_test(${script} pocl "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/command/${script}_test.py")
     set_property(TEST ${script} APPEND PROPERTY ENVIRONMENT "CLMARSHAL_BUILD=${PROJECT_BINARY_DIR}" "CLMARSHAL_MESHES=${CLMARSHAL_MESHES}")
 endforeach()

@@ -9,86 +9,52 @@ namespace {
 using detail::fail;
 using detail::text;
 
-/// glTF numbers its component types as GL does.
-Format stored_format(const JsonObject& source, Use use) {
-    constexpr std::size_t signed_32_bits = 5124;  // which glTF leaves out
+Format stored_format(const JsonObject& source, std::size_t components, Use use) {
     const std::size_t type = source.number("componentType");
-    const bool normalized = source.flag("normalized");
-    for (const FormatInfo& row : detail::format_table()) {
-        if (row.gl_type != type || row.components != 1) continue;
-        if (row.name == "float32" && use != Use::indices) return Format(row);
-        const Encoding how = row.encoding;
-        const bool fits = use != Use::attribute ? how == Encoding::uint
-                          : normalized          ? how == Encoding::unorm || how == Encoding::snorm
-                                                : how == Encoding::uscaled || how == Encoding::sscaled;
-        if (fits && type != 0 && type != signed_32_bits) return Format(row);
+    const Format format = find_format(type, components, source.flag("normalized"), use);
+    if (!format) {
+        fail("$0.componentType is $1, which $2 cannot have.", source.where(), type,
+             use == Use::indices  ? "indices"
+             : use == Use::joints ? "joints"
+                                  : "an attribute");
     }
-    fail("$0.componentType is $1, which $2 cannot have.", source.where(), type,
-         use == Use::indices ? "indices" : "an attribute");
-}
-
-/// One element. A matrix's columns each start on a word.
-Layout element_of(const JsonObject& source, Use use, std::string_view referrer) {
-    const std::string type = source.string("type");
-    const Format component = stored_format(source, use);
-    const auto rows =
-        static_cast<std::size_t>(type.size() == 4 && type[3] >= '2' && type[3] <= '4' ? type[3] - '0' : 1);
-    if (type != "SCALAR" &&
-        (use == Use::indices || rows == 1 || !(type.starts_with("VEC") || type.starts_with("MAT")))) {
-        fail("$0.type is $1, but $2 needs $3.", source.where(), detail::quote(type), referrer,
-             use == Use::indices ? "SCALAR" : "SCALAR, VEC2 to VEC4, or MAT2 to MAT4");
-    }
-    const Format format = detail::vector_format(component, rows);
-    if (!type.starts_with("MAT")) return element_layout(format);
-    return LayoutBuilder("matrix")
-        .field("value", format)
-        .array(rows, detail::round_up(format->size, 4))
-        .build();
+    return format;
 }
 
 /// `size` bytes of the view that `source` refers to, from its own byteOffset.
-Range locate(const Document& document, const JsonObject& source, const JsonObject& view, std::size_t size) {
-    const std::size_t available = document.follow(view, "buffer", "buffers").number("byteLength");
-    const std::size_t start = view.optional_number("byteOffset").value_or(0);
-    const std::size_t length = view.number("byteLength");
+Range locate(Views& views, const JsonObject& source, const JsonObject& view, std::size_t size) {
+    const Range whole = views.range(source.number("bufferView"), view);
     const std::size_t offset = source.optional_number("byteOffset").value_or(0);
-    if (start + length > available)
-        fail("$0 ends at byte $1, past the $2 bytes of buffers[$3].", view.where(), start + length, available,
-             view.number("buffer"));
-    if (offset + size > length)
-        fail("$0 ends at byte $1, past the $2 bytes of $3.", source.where(), offset + size, length,
+    if (offset + size > whole.size)
+        fail("$0 ends at byte $1, past the $2 bytes of $3.", source.where(), offset + size, whole.size,
              view.where());
-    return {view.number("buffer"), start + offset, size};
+    return {whole.buffer, whole.offset + offset, size};
 }
 
-const std::byte* start_of(const Document& document, const Range& range) {
-    return document.buffers()[range.buffer].data() + range.offset;
-}
-
-std::size_t sparse_index(const Document& document, const Sparse& sparse, std::size_t k) {
-    return detail::read_channel(start_of(document, sparse.indices) + k * sparse.index_size,
+std::size_t sparse_index(const Buffers& buffers, const Sparse& sparse, std::size_t k) {
+    return detail::read_channel(&buffers.bytes(sparse.indices)[k * sparse.index_size],
                                 {0, 8 * static_cast<unsigned>(sparse.index_size)});
 }
 
-Sparse describe_sparse(const Document& document, const JsonObject& source, std::size_t elements,
+Sparse describe_sparse(Views& views, const JsonObject& source, std::size_t elements,
                        std::size_t element_size) {
     const std::string& name = source.where();
+    const Document& document = views.document();
     Sparse sparse;
     sparse.count = source.number("count");
     if (sparse.count < 1 || sparse.count > elements)
         fail("$0.count is $1; it must be from 1 to the accessor's $2.", name, sparse.count, elements);
-    sparse.index_size = stored_format(source.object("indices"), Use::indices)->size;
+    sparse.index_size = stored_format(source.object("indices"), 1, Use::indices)->size;
     const auto part = [&](const JsonObject& where, std::size_t size) {
-        return locate(document, where, document.follow(where, "bufferView", "bufferViews"),
-                      sparse.count * size);
+        return locate(views, where, document.follow(where, "bufferView", "bufferViews"), sparse.count * size);
     };
     sparse.indices = part(source.object("indices"), sparse.index_size);
     sparse.values = part(source.object("values"), element_size);
     for (std::size_t k = 0; k < sparse.count; ++k) {
-        const std::size_t index = sparse_index(document, sparse, k);
+        const std::size_t index = sparse_index(document.buffers(), sparse, k);
         if (index >= elements)
             fail("$0.indices[$1] is $2, past the accessor's $3 elements.", name, k, index, elements);
-        if (k > 0 && index <= sparse_index(document, sparse, k - 1))
+        if (k > 0 && index <= sparse_index(document.buffers(), sparse, k - 1))
             fail("$0.indices[$1] is $2, but they must increase.", name, k, index);
     }
     return sparse;
@@ -96,51 +62,112 @@ Sparse describe_sparse(const Document& document, const JsonObject& source, std::
 
 }  // namespace
 
-Accessor describe_accessor(const Document& document, std::size_t index, Use use, std::string_view referrer) {
-    const JsonObject source = document.element("accessors", index, referrer);
+Layout Accessor::layout() const {
+    Layout element =
+        columns == 1 ? element_layout(format)
+                     : LayoutBuilder("matrix").field("value", format).array(columns, column_stride()).build();
+    element.stride = stride;
+    element.alignment = alignment;
+    return element;
+}
+
+/// glTF numbers its component types as GL does, but has only some of them.
+Format find_format(std::size_t component_type, std::size_t components, bool normalized, Use use) {
+    constexpr std::size_t first_type = 5120;
+    constexpr std::size_t signed_32_bits = 5124;
+    constexpr std::size_t floats = 5126;
+    if (component_type < first_type || component_type > floats || component_type == signed_32_bits) return {};
+    for (const FormatInfo& row : detail::format_table()) {
+        if (row.gl_type != component_type || row.components != components || !row.plain()) continue;
+        const Encoding how = row.encoding;
+        const bool fits = how == Encoding::ieee   ? use != Use::indices
+                          : use != Use::attribute ? how == Encoding::uint
+                          : normalized            ? how == Encoding::unorm || how == Encoding::snorm
+                                                  : how == Encoding::uscaled || how == Encoding::sscaled;
+        if (fits) return Format(row);
+    }
+    return {};
+}
+
+Accessor describe_accessor(Views& views, const JsonObject& owner, std::string_view key, Use use) {
+    const Document& document = views.document();
+    const auto referrer = [&] {
+        return std::ranges::all_of(key, detail::is_name_character)
+                   ? text("$0.$1", owner.where(), key)
+                   : text("$0[$1]", owner.where(), detail::quote(key));
+    };
+    Accessor accessor{owner.number(key)};
+    if (accessor.index >= document.count("accessors"))
+        document.require("accessors", accessor.index, referrer());
+    const JsonObject source = document.element("accessors", accessor.index, {});
     const std::string& name = source.where();
-    Accessor accessor{element_of(source, use, referrer), source.number("count"), {}, {}};
+
+    const std::string_view type = source.string("type");
+    const auto rows =
+        static_cast<std::size_t>(type.size() == 4 && type[3] >= '2' && type[3] <= '4' ? type[3] - '0' : 1);
+    if (type != "SCALAR" &&
+        (use == Use::indices || rows == 1 || !(type.starts_with("VEC") || type.starts_with("MAT")))) {
+        fail("$0.type is $1, but $2 needs $3.", name, detail::quote(type), referrer(),
+             use == Use::indices ? "SCALAR" : "SCALAR, VEC2 to VEC4, or MAT2 to MAT4");
+    }
+    accessor.format = stored_format(source, rows, use);
+    accessor.columns = type.starts_with("MAT") ? rows : 1;
+    const std::size_t size = accessor.columns * accessor.column_stride();
+    accessor.stride = size;
+    accessor.alignment = accessor.format->alignment;
+    accessor.count = source.number("count");
     if (accessor.count > UINT32_MAX)
         fail("$0.count is $1; the limit is $2.", name, accessor.count, UINT32_MAX);
-    Layout& layout = accessor.layout;
-    const std::size_t size = layout.stride;
+
     if (source.has("bufferView")) {
         const JsonObject view = document.follow(source, "bufferView", "bufferViews");
         const std::size_t stride = view.optional_number("byteStride").value_or(0);
         if (stride != 0 &&
-            (stride < size || stride > limits::stride || (use == Use::indices && stride != size))) {
+            (stride < size || stride > limits::stride || (use == Use::indices && stride != size)))
             fail("$0 has elements of $1 bytes, but $2.byteStride is $3.", name, size, view.where(), stride);
-        }
-        layout.stride = std::max(stride, size);
-        accessor.data = locate(document, source, view, layout.bytes_for(accessor.count));
+        accessor.stride = std::max(stride, size);
+        // A matrix's last padding may be left out.
+        const std::size_t last = size - accessor.column_stride() + accessor.format->size;
+        accessor.data = locate(views, source, view,
+                               accessor.count == 0 ? 0 : (accessor.count - 1) * accessor.stride + last);
         const auto address =
-            reinterpret_cast<std::uintptr_t>(document.buffers()[accessor.data->buffer].data());
-        layout.alignment =
-            detail::alignment_after(layout.alignment, layout.stride | accessor.data->offset | address);
-        if (use == Use::indices && layout.alignment < size) {
+            reinterpret_cast<std::uintptr_t>(document.buffers().whole(accessor.data->buffer).data());
+        accessor.alignment =
+            detail::alignment_after(accessor.alignment, accessor.stride | accessor.data->offset | address);
+        if (use == Use::indices && accessor.alignment < size)
             fail("$0 starts at byte $1 of its buffer, but indices must be aligned to their size, $2.", name,
                  accessor.data->offset, size);
-        }
     }
     if (source.has("sparse"))
-        accessor.sparse = describe_sparse(document, source.object("sparse"), accessor.count, size);
+        accessor.sparse = describe_sparse(views, source.object("sparse"), accessor.count, size);
     return accessor;
 }
 
-std::vector<std::array<float, 4>> read_floats(const Document& document, const Accessor& accessor) {
-    std::vector<std::array<float, 4>> values(accessor.count);
-    const Format floats("float32x4");
-    const auto take = [&](const Range& range, std::size_t at, std::size_t index) {
-        detail::transcode(accessor.format(), start_of(document, range) + at, floats,
-                          reinterpret_cast<std::byte*>(values[index].data()));
+std::vector<Floats> read_floats(const Buffers& buffers, const Accessor& accessor, std::size_t count) {
+    static const Format floats("float32x4");
+    std::vector<Floats> values(count * accessor.columns);
+    const auto take = [&](const std::byte* element, std::size_t index) {
+        for (std::size_t column = 0; column < accessor.columns; ++column) {
+            detail::transcode(accessor.format, element + column * accessor.column_stride(), floats,
+                              reinterpret_cast<std::byte*>(values[index * accessor.columns + column].data()));
+        }
     };
-    for (std::size_t k = 0; accessor.data && k < accessor.count; ++k)
-        take(*accessor.data, k * accessor.layout.stride, k);
+    for (std::size_t k = 0; accessor.data && k < count; ++k)
+        take(&buffers.bytes(*accessor.data)[k * accessor.stride], k);
     for (std::size_t k = 0; accessor.sparse && k < accessor.sparse->count; ++k) {
-        take(accessor.sparse->values, k * accessor.format()->size,
-             sparse_index(document, *accessor.sparse, k));
+        const std::size_t index = sparse_index(buffers, *accessor.sparse, k);
+        if (index >= count) break;
+        take(&buffers.bytes(accessor.sparse->values)[k * accessor.columns * accessor.column_stride()], index);
     }
     return values;
+}
+
+std::optional<Topology> topology_of(const JsonObject& primitive) {
+    constexpr std::array<std::optional<Topology>, 7> modes{
+        {{}, {}, {}, {}, Topology::list, Topology::strip, Topology::fan}};
+    const std::size_t mode = primitive.optional_number("mode").value_or(4);
+    if (mode >= modes.size()) fail("$0.mode is $1; modes go from 0 to 6.", primitive.where(), mode);
+    return modes[mode];
 }
 
 }  // namespace clmarshal::gltf

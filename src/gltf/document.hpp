@@ -1,15 +1,12 @@
 // A glTF or GLB file: its JSON, and its buffers in memory. Properties are checked as they are read.
 #pragma once
 
-#include <clmarshal/json/object.hpp>
-#include <deque>
+#include <map>
 
-#include "../files.hpp"
+#include "buffers.hpp"
 #include "container.hpp"
 
 namespace clmarshal::gltf {
-
-using detail::JsonObject;
 
 class Document {
 public:
@@ -21,28 +18,28 @@ public:
 
     const JsonObject& root() const { return root_; }
     /// The length of a top-level array, such as "nodes".
-    std::size_t count(std::string_view kind) const { return root_.array(kind).size(); }
-    /// `kind[index]`, or an error that says that `referrer` refers to nothing.
+    std::size_t count(std::string_view kind) const { return list(kind).size(); }
+    /// Throws an error that says that `referrer` refers to nothing, unless `kind[index]` is there.
+    void require(std::string_view kind, std::size_t index, std::string_view referrer) const;
+    /// `kind[index]`, which require() has checked first.
     JsonObject element(std::string_view kind, std::size_t index, std::string_view referrer) const;
     /// The element of `kind` whose index is `owner[key]`.
     JsonObject follow(const JsonObject& owner, std::string_view key, std::string_view kind) const {
         return element(kind, owner.number(key), owner.where());
     }
 
-    const std::vector<std::span<std::byte>>& buffers() const { return buffers_; }
-    /// The other files that were read.
-    const std::vector<std::filesystem::path>& buffer_files() const { return buffer_files_; }
+    const Buffers& buffers() const { return buffers_; }
+    Buffers& buffers() { return buffers_; }
 
 private:
-    std::span<std::byte> load(const JsonObject& buffer, const std::filesystem::path& folder);
+    const std::vector<JsonValue>& list(std::string_view kind) const;
 
     Chunks chunks_;
-    nlohmann::json json_;
+    simdjson::dom::parser parser_;
     JsonObject root_;
-    std::deque<cli::MappedFile> mapped_;
-    std::deque<std::vector<std::byte>> decoded_;
-    std::vector<std::span<std::byte>> buffers_;
-    std::vector<std::filesystem::path> buffer_files_;
+    /// simdjson reaches an array's element only by walking there.
+    mutable std::map<std::string, std::vector<JsonValue>, std::less<>> lists_;
+    Buffers buffers_;
 };
 
 /// Tells glTF from layout JSON, which has no "asset" key.

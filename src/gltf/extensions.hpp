@@ -1,22 +1,19 @@
-// Which glTF extensions we can read, and finding them.
+// Which glTF extensions we can read.
 #pragma once
 
-#include <array>
-#include <clmarshal/json/object.hpp>
+#include "json.hpp"
 
 namespace clmarshal::gltf {
 
-using detail::JsonObject;
-
-/// Their files can be read only if they have fallback data.
-inline constexpr std::array meshopt_extensions{"EXT_meshopt_compression", "KHR_meshopt_compression"};
+inline constexpr std::string_view draco_extension = "KHR_draco_mesh_compression";
+inline constexpr std::string_view meshopt_extension = "EXT_meshopt_compression";
+/// The same with further codecs, which older releases of meshoptimizer lack.
+inline constexpr std::string_view newer_meshopt_extension = "KHR_meshopt_compression";
+inline constexpr std::string_view instancing_extension = "EXT_mesh_gpu_instancing";
+inline constexpr std::string_view visibility_extension = "KHR_node_visibility";
+inline constexpr std::string_view centre_extension = "CESIUM_RTC";
 
 /// Refuses a file whose triangles depend on an extension that we lack.
 void check_required_extensions(const JsonObject& root);
-
-bool uses_extension(const JsonObject& root, std::string_view name);
-
-/// The object of that name among the owner's extensions.
-std::optional<JsonObject> extension(const JsonObject& owner, std::string_view name);
 
 }  // namespace clmarshal::gltf

@@ -1,55 +1,64 @@
-// The default scene of a document, as the primitives to draw and where.
+// The default scene of a document in its default pose, as the primitives to draw and where.
 #pragma once
 
 #include <functional>
-#include <map>
-#include <set>
 
-#include "accessor.hpp"
-#include "transform.hpp"
+#include "skin.hpp"
 
 namespace clmarshal::gltf {
 
 /// Binary STL counts in 32 bits.
 inline constexpr std::size_t max_triangles = UINT32_MAX;
-/// Primitives times instances. Each is a kernel launch.
+/// Primitives times instances.
 inline constexpr std::size_t max_draws = std::size_t{1} << 22U;
-/// Accessors that cannot be read in place are built in memory: as many bytes as the buffers have, and these.
-inline constexpr std::size_t max_extra_bytes = std::size_t{256} << 20U;
+/// Over all draws: the vertices times the morph targets and influence sets that move them, and the joints.
+inline constexpr std::size_t max_posing_steps = std::size_t{1} << 32U;
 
-/// In glTF's numbering.
-enum class Mode : std::uint8_t { triangles = 4, strip, fan };
-
-struct Primitive {
-    std::string name;  ///< "meshes[0].primitives[1]"
-    std::size_t positions = 0;
-    std::optional<std::size_t> indices;
-    Mode mode = Mode::triangles;
-    std::uint32_t material = 0;  ///< all ones for none
-    std::size_t triangles = 0;
-};
-
-/// A node that has a mesh.
+/// A visible node that has a mesh.
 struct Placement {
-    std::size_t mesh = 0;
+    const Mesh* mesh = nullptr;
     Matrix world{};
+    const Skin* skin = nullptr;
+    std::optional<MorphWeights> own_weights{};
     std::size_t instances = 1;
     /// From EXT_mesh_gpu_instancing: a part of each instance's pose, and the accessor that holds it.
-    std::vector<std::pair<std::array<double, 4> Pose::*, std::size_t>> pose_parts;
+    std::vector<std::pair<std::array<double, 4> Pose::*, const Accessor*>> pose_parts{};
+
+    const MorphWeights& weights() const { return own_weights ? *own_weights : mesh->weights; }
 };
 
-struct Scene {
-    std::map<std::pair<std::size_t, Use>, Accessor> accessors;  ///< those that are drawn from
-    std::map<std::size_t, std::vector<Primitive>> meshes;       ///< only primitives that have triangles
-    std::vector<Placement> placements;                          ///< depth first, in file order
-    std::size_t triangles = 0;
-    std::set<std::string> notes;  ///< what the file has that capture leaves out
+class Scene {
+public:
+    /// Reads and checks the scene, and decodes what it needs. The document must outlive it.
+    explicit Scene(Document& document);
+    Scene(const Scene&) = delete;
+    Scene& operator=(const Scene&) = delete;
+
+    std::size_t triangles() const { return triangles_; }
+    const Notes& notes() const { return notes_; }
+    const Buffers& buffers() const { return document_.buffers(); }
+    const std::deque<Accessor>& accessors() const { return meshes_.accessors(); }
+
+    /// Calls `draw` for each primitive of each instance, in file order. The matrix takes its vertices to the
+    /// world once they are morphed and skinned.
+    void for_each_draw(
+        const std::function<void(const Placement&, const Primitive&, const Matrix&)>& draw) const;
+
+private:
+    void read_nodes(const JsonObject& scene);
+    void place(const JsonObject& node, const Matrix& world);
+    void read_instances(const JsonObject& attributes, Placement& placement);
+    void count_work(const JsonObject& node, const Placement& placement);
+
+    const Document& document_;
+    Meshes meshes_;
+    Skins skins_;
+    Matrix centre_ = identity;          ///< CESIUM_RTC's translation
+    std::deque<Placement> placements_;  ///< depth first, in file order
+    std::size_t triangles_ = 0;
+    std::size_t draws_ = 0;
+    std::size_t posing_steps_ = 0;
+    Notes notes_;
 };
-
-Scene read_scene(const Document& document);
-
-/// Calls `draw` for each primitive of each instance, in file order, with its world matrix.
-void for_each_draw(const Document& document, const Scene& scene,
-                   const std::function<void(const Primitive&, const Matrix&)>& draw);
 
 }  // namespace clmarshal::gltf

@@ -18,28 +18,25 @@ std::string field_name(std::string attribute, const Layout& layout) {
     return attribute;
 }
 
-std::vector<Layout> layouts_of_primitive(const Document& document, const JsonObject& primitive) {
+std::vector<Layout> layouts_of_primitive(Views& views, const JsonObject& primitive) {
     const JsonObject attributes = primitive.object("attributes");
     std::multimap<std::pair<std::size_t, std::size_t>, std::pair<std::string, Accessor>> by_place;
-    for (const auto& item : attributes.json().items()) {
-        const std::string& attribute = item.key();
-        Accessor accessor =
-            describe_accessor(document, attributes.number(attribute),
-                              attribute.starts_with("JOINTS_") ? Use::joints : Use::attribute,
-                              detail::text("$0[$1]", attributes.where(), detail::quote(attribute)));
-        if (!accessor.data) continue;  // compressed or sparse, so not stored as vertices
+    for (const std::string_view attribute : attributes.keys()) {
+        const Accessor accessor = describe_accessor(
+            views, attributes, attribute, attribute.starts_with("JOINTS_") ? Use::joints : Use::attribute);
+        if (!accessor.data) continue;  // in Draco's stream or sparse, so not stored as vertices
         const Range place = *accessor.data;
-        by_place.emplace(std::pair{place.buffer, place.offset}, std::pair{attribute, std::move(accessor)});
+        by_place.emplace(std::pair{place.buffer, place.offset}, std::pair{std::string(attribute), accessor});
     }
     std::vector<Layout> layouts;
     std::pair<std::size_t, std::size_t> start;
     for (const auto& [place, entry] : by_place) {
         const auto& [attribute, accessor] = entry;
-        Field field = accessor.layout.fields.front();
+        Field field = accessor.layout().fields.front();
         if (layouts.empty() || place.first != start.first ||
-            !detail::interleaves(layouts.back(), accessor.layout.stride, place.second - start.second,
+            !detail::interleaves(layouts.back(), accessor.stride, place.second - start.second,
                                  field.extent())) {
-            layouts.push_back({"Vertex", accessor.layout.stride});
+            layouts.push_back({"Vertex", accessor.stride});
             start = place;
         }
         Layout& layout = layouts.back();
@@ -53,14 +50,15 @@ std::vector<Layout> layouts_of_primitive(const Document& document, const JsonObj
 
 }  // namespace
 
-std::vector<Layout> vertex_layouts(const Document& document) {
+std::vector<Layout> vertex_layouts(Document& document) {
+    Views views(document);
     std::vector<Layout> distinct;
     std::set<std::string> seen;
     for (std::size_t m = 0; m < document.count("meshes"); ++m) {
         const std::vector<JsonObject> primitives = primitives_of(document.element("meshes", m, {}));
         for (std::size_t p = 0; p < primitives.size(); ++p) {
             std::size_t stream = 0;
-            for (Layout& layout : layouts_of_primitive(document, primitives[p])) {
+            for (Layout& layout : layouts_of_primitive(views, primitives[p])) {
                 const bool fresh = seen.insert(detail::signature(layout)).second;
                 layout.name = detail::text("mesh$0_primitive$1_stream$2", m, p, stream++);
                 if (fresh) distinct.push_back(std::move(layout));

@@ -91,4 +91,40 @@ TEST_F(Captures, StripsFansAndMirrorsOfQuantizedVertices) {
                    "holds 5 triangles");
 }
 
+TEST_F(Captures, ManyDrawsGiveWhatEachGivesAlone) {
+    const std::vector<Vertex> vertices = numbered_vertices(250);
+    const cm::Stream<Vertex> stream(queue, vertices);
+    const cm::Stream<Vertex> tail = stream.slice(50, 200);
+    const cm::Stream<Vertex> elsewhere(queue, vertices);
+    const cm::DynamicStream indices = triples<std::uint16_t>(queue, 1100);
+    const std::vector<cm::Draw> draws{{2, doubled_and_moved, &indices, &stream},
+                                      {0, doubled_and_moved, &indices, &stream},
+                                      {1100, doubled_and_moved, &indices, &tail},
+                                      {3, doubled_and_moved, &indices, &elsewhere},
+                                      {1, doubled_and_moved, &indices, &elsewhere}};
+    std::vector<Triangle> expected(1);
+    std::size_t rejected = 0;
+    for (const cm::Draw& draw : draws) {
+        const Vertex* first = &vertices[draw.vertices == &tail ? 50 : 0];
+        for (std::size_t t = 0; t < draw.triangles; ++t) {
+            const bool sound = t % 255 < draw.vertices->size();
+            rejected += sound ? 0 : 1;
+            expected.push_back(sound ? Triangle{moved(first[t % 200]), moved(first[t % 7]),
+                                                moved(first[t % 255]),
+                                                static_cast<std::uint32_t>(first[t % 200].materialIndex)}
+                                     : Triangle{});
+        }
+    }
+    const cm::Capture capture(context, cm::layout_of<Vertex>());
+    const cm::Appender out(queue, cm::Stream<Triangle>(queue, expected.size()));
+    capture.write_all(queue, draws, out, 1);
+    EXPECT_TRUE(out.stream().read(queue) == expected);
+    EXPECT_REFUSED(capture.write_all(queue, draws, out, 2), "fewer than the 1106");
+    out.reset(queue);
+    capture.append_all(queue, draws, out);
+    EXPECT_EQ(out.count(queue), (cm::AppendCount{1106 - rejected, 0, rejected}));
+    std::erase(expected, Triangle{});
+    EXPECT_TRUE(sorted(out.stored(queue).read(queue)) == sorted(expected));
+}
+
 }  // namespace capture_test

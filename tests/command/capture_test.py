@@ -8,42 +8,19 @@ import pty
 import struct
 import subprocess
 import unittest
-from pathlib import Path
 
-from support import CLMARSHAL, Case, Scene
-
-CORNERS = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
+from scenes import CORNERS, MESHES, CaptureCase, Scene, needs_meshes, one_triangle
+from support import CLMARSHAL
 
 
-def one_triangle():
-    scene = Scene()
-    scene.node(mesh=scene.mesh(scene.accessor("f", CORNERS), indices=scene.accessor("H", [0, 1, 2])))
-    return scene
-
-
-class Results(Case):
-    def facets(self, scene, says=()):
-        """Each triangle of the STL as (normal, a, b, c)."""
-        self.call(CLMARSHAL, "capture", self.write("in.glb", scene.glb()), "-o", "out.stl", says=says)
-        stl = (self.folder / "out.stl").read_bytes()
-        self.assertEqual(len(stl), 84 + 50 * struct.unpack_from("<I", stl, 80)[0])
-        return [tuple(tuple(round(x, 5) for x in f[k : k + 3]) for k in (0, 3, 6, 9)) for f in struct.iter_unpack("<12f2x", stl[84:])]
-
-    @unittest.skipUnless(os.environ.get("CLMARSHAL_MESHES"), "no folder of meshes was given")
+class Results(CaptureCase):
+    @needs_meshes
     def test_public_meshes(self):
-        folder = Path(os.environ["CLMARSHAL_MESHES"])
-        everything = json.loads((folder / "expected.json").read_text())
-        self.assertEqual(set(everything), {path.name for path in folder.glob("*.gl*")})
+        everything = json.loads((MESHES / "expected.json").read_text())
+        self.assertEqual(set(everything), {path.name for path in MESHES.glob("*.gl*")})
         for name, expected in everything.items():
             with self.subTest(name):
-                got = json.loads(self.call(CLMARSHAL, "capture", folder / name, "--json"))
-                self.assertEqual(got["triangles"], expected["triangles"])
-                reach = max(map(abs, expected["min"] + expected["max"]))
-                for a, b in zip(got["min"] + got["max"], expected["min"] + expected["max"], strict=True):
-                    self.assertAlmostEqual(a, b, delta=reach * 2**-22)
-                # Rounding moves a corner by reach x 2^-24, against edges of about sqrt(area / triangles).
-                slack = reach * 2**-22 * math.sqrt(expected["area"] * expected["triangles"]) / 4
-                self.assertAlmostEqual(got["area"], expected["area"], delta=max(slack / 5, 1e-6 * expected["area"]))
+                self.assert_measures(self.measures(MESHES / name), expected, 1e-5)
 
     def test_hierarchy_instancing_and_mirrors_in_file_order(self):
         scene = one_triangle()
@@ -71,12 +48,25 @@ class Results(Case):
 
     def test_what_is_left_out_is_said(self):
         scene = one_triangle()
-        scene.json["nodes"][0].update(skin=0, translation=[9, 9, 9])
-        scene.json["skins"] = [{"joints": [0]}]
         scene.json["scenes"].append({})
-        scene.json["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": 0}]
         scene.node(mesh=scene.mesh(0, mode=1))
-        self.assertEqual(self.facets(scene, says=["Skinned", "Morph targets", "Points and lines", "only scenes[0]"])[0][1:], tuple(CORNERS))
+        self.assertEqual(self.facets(scene, says=["Points and lines", "only scenes[0]"])[0][1:], tuple(CORNERS))
+
+    def test_hidden_nodes_are_left_out_with_their_children(self):
+        for listed_as in ("extensionsRequired", "extensionsUsed"):
+            scene = one_triangle().change(listed_as, ["KHR_node_visibility"])
+            child = scene.node(False, mesh=0, translation=[0, 0, 2], extensions={"KHR_node_visibility": {"visible": True}})
+            scene.node(mesh=0, translation=[0, 0, 1], children=[child], extensions={"KHR_node_visibility": {"visible": False}})
+            scene.node(mesh=0, translation=[0, 0, 3], extensions={"KHR_node_visibility": {}})
+            self.assertEqual([corners[0] for corners in self.corners(scene)], [(0, 0, 0), (0, 0, 3)])
+
+    def test_many_small_meshes_of_several_kinds(self):
+        scene = Scene()
+        for k in range(600):
+            indices = {"indices": scene.accessor("BHI"[k // 7 % 3], [2, 0, 1])} if k % 5 else {}
+            stored = [(k, 0, 0), (k, 1, 0), (k, 0, 2)]
+            scene.node(mesh=scene.mesh(scene.accessor("fh"[k // 50 % 2], stored[1:] + stored[:1] if indices else stored, gap=2 * (k // 11 % 3)), **indices))
+        self.assertEqual(self.corners(scene), [[(k, 0, 0), (k, 1, 0), (k, 0, 2)] for k in range(600)])
 
     def test_instances_with_only_attributes_of_their_own(self):
         scene = one_triangle()
@@ -122,13 +112,41 @@ class Results(Case):
         self.assertIn(b"] 100% of 1 triangles", os.read(ours, 4096))
 
 
-class BadInput(Case):
-    def refused(self, content, *says):
-        output = self.write("out.stl", "precious")
-        self.call(CLMARSHAL, "capture", self.write("bad.glb", content), "-o", output, status=1, says=["bad.glb", *says])
-        self.assertEqual(output.read_text(), "precious")
-        self.assertEqual({path.name for path in self.folder.iterdir()}, {"bad.glb", "out.stl"})
+class FarFromTheOrigin(CaptureCase):
+    PLACE = [4500000, 4300000, 1400000]
 
+    def scenes(self):
+        """A right triangle with legs of 0.2, taken there by a node, by CESIUM_RTC and by a joint."""
+        for way in ("node", "centre", "joint"):
+            scene = Scene()
+            skin = {"JOINTS_0": scene.accessor("B", [(0, 0, 0, 0)] * 3), "WEIGHTS_0": scene.accessor("f", [(1, 0, 0, 0)] * 3)}
+            mesh = scene.mesh(scene.accessor("f", [(0, 0, 0), (0.2, 0, 0), (0, 0.2, 0)]), skin)
+            if way == "centre":
+                scene.change("extensionsRequired", ["CESIUM_RTC"]).change("extensions", {"CESIUM_RTC": {"center": self.PLACE}})
+            scene.node(mesh=mesh, **{"node": {"translation": self.PLACE}, "centre": {}, "joint": {"skin": 0}}[way])
+            scene.add("skins", {"joints": [scene.node(translation=self.PLACE)]})
+            yield scene
+
+    def test_bounds_and_area_stay_right(self):
+        for scene in self.scenes():
+            self.assert_measures(self.measures(scene), {"triangles": 1, "min": self.PLACE, "max": [4500000.2, 4300000.2, 1400000], "area": 0.02}, 1e-6)
+        self.assertIn("4500000.2 4300000.2 1400000\n", self.call(CLMARSHAL, "capture", "in.glb"))
+
+    def test_stl_that_would_lose_the_shape_offers_a_local_origin(self):
+        for scene in self.scenes():
+            self.refused(scene, "32-bit floats", "meshes[0].primitives[0]", "--origin=4500000,4300000,1400000")
+            self.assertEqual(self.facets(scene, "--origin=4500000,4300000,1400000"), [((0, 0, 1), (0, 0, 0), (0.2, 0, 0), (0, 0.2, 0))])
+            self.assertEqual(self.facets(scene, "--allow-rounding", says=["32-bit floats"])[0][1:], (tuple(self.PLACE),) * 3)
+
+    def test_positions_that_are_stored_far_away_turn_without_loss(self):
+        scene = Scene()
+        x = 4194304
+        positions = scene.accessor("f", [(x, x, 0), (x + 1, x, 0), (x, x + 1, 0)], min=[x, x, 0], max=[x + 1, x + 1, 0])
+        scene.node(mesh=scene.mesh(positions), matrix=[0.6, 0.8, 0, 0, -0.8, 0.6, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1])
+        self.assert_measures(self.measures(scene), {"triangles": 1, "min": [-838861.6, 5872025.6, 0], "max": [-838860.2, 5872026.4, 0], "area": 0.5}, 1e-6)
+
+
+class BadInput(CaptureCase):
     def test_files(self):
         whole = one_triangle().glb()
         self.refused(b"", "empty")
@@ -169,33 +187,29 @@ class BadInput(Case):
             ("accessors/0/componentType", 5124, "accessors[0].componentType is 5124"),
             ("extensionsRequired", ["KHR_materials_displacement"], "KHR_materials_displacement"),
             ("scene", 3, "scenes[3]"),
-            ("extensionsRequired", ["KHR_draco_mesh_compression"], "KHR_draco_mesh_compression"),
+            ("asset/minVersion", "2.9", 'asset.minVersion is "2.9"'),
+            ("extensions", {"CESIUM_RTC": {"center": [1, 2]}}, "CESIUM_RTC.center has 2 numbers"),
+            ("nodes/0/extensions", {"KHR_node_visibility": {"visible": 0}}, '"visible" must be true or false'),
             ("buffers", [{"byteLength": 42, "uri": "absent.bin"}], "buffers[0].uri", "No such file"),
         ]:
             with self.subTest(path=path, value=value):
-                scene = one_triangle()
-                *parents, last = path.split("/")
-                target = scene.json
-                for step in parents:
-                    target = target[int(step) if step.isdigit() else step]
-                target[last] = value
-                self.refused(scene.glb(), *says)
+                self.refused(one_triangle().change(path, value), *says)
 
-    def test_meshopt_without_a_fallback(self):
-        scene = one_triangle()
-        scene.json.update(extensionsUsed=["EXT_meshopt_compression"], buffers=[{"byteLength": 42}, {"byteLength": 42}])
-        self.refused(scene.glb(), "EXT_meshopt_compression", "no fallback")
+    def test_a_read_only_output_is_kept(self):
+        self.write("out.stl", "precious").chmod(0o444)
+        self.call(CLMARSHAL, "capture", self.write("in.glb", one_triangle().glb()), "-o", "out.stl", status=1, says=["out.stl", "read-only"])
+        self.assertEqual((self.folder / "out.stl").read_text(), "precious")
 
     def test_a_small_file_that_instances_too_much(self):
         scene = one_triangle()
         zeros = scene.add("accessors", {"componentType": 5126, "count": 3_000_000, "type": "VEC3"})
         scene.node(mesh=scene.mesh(zeros), extensions={"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": zeros}}})
-        self.refused(scene.glb(), "nodes[1]", "more than 4294967295 triangles")
+        self.refused(scene, "nodes[1]", "more than 4294967295 triangles")
         scene.json["nodes"][1]["mesh"] = 0
         scene.node(**scene.json["nodes"][1])
-        self.refused(scene.glb(), "nodes[2]", "more primitives than the limit")
+        self.refused(scene, "nodes[2]", "more primitives than the limit")
         scene.json["accessors"][zeros]["count"] = 3_000_000_000
-        self.refused(scene.glb(), f"accessors[{zeros}]", "pass the limit")
+        self.refused(scene, f"accessors[{zeros}]", "pass the limit")
 
 
 unittest.main()

@@ -6,7 +6,8 @@ import subprocess
 import unittest
 import xml.etree.ElementTree as ElementTree
 
-from support import CLMARSHAL, ROOT, Case, Scene
+from scenes import Scene
+from support import CLMARSHAL, ROOT, Case
 
 VERTEX = ROOT / "examples/vertex.json"
 

@@ -73,7 +73,7 @@ class Consumers(Case):
         for words in (["init", "-b", "main"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Copy"]):
             self.call("git", "-C", copy, *words)
         acquire = f"include(FetchContent)\nFetchContent_Declare(clmarshal GIT_REPOSITORY {copy.as_uri()} GIT_TAG main)\nFetchContent_MakeAvailable(clmarshal)"
-        self.build_app(acquire, *(f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("CLI11", "GTest", "nlohmann_json", "glm", "benchmark", "Vulkan")))
+        self.build_app(acquire, *(f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("CLI11", "draco", "meshoptimizer", "simdjson", "GTest", "nlohmann_json", "glm", "benchmark", "Vulkan")))
 
 
 unittest.main()

@@ -24,15 +24,23 @@ inline constexpr std::string_view layout_sample = R"({"name": "R", "stride": 256
 
 inline constexpr std::string_view gltf_sample =
     R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
-    "extensionsUsed": ["CESIUM_RTC"], "extensionsRequired": ["KHR_materials_unlit"], "skins": [{}], "materials": [{}],
+    "extensions": {"CESIUM_RTC": {"center": [1, 2, 3]}}, "extensionsRequired": ["KHR_materials_unlit"],
+    "skins": [{"joints": [1], "inverseBindMatrices": 3}], "materials": [{}],
     "nodes": [{"children": [1, 2], "scale": [1, 2, 3]}, {"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 0}}}},
-              {"mesh": 0, "skin": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]}],
-    "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "_ID": 1}, "indices": 1, "mode": 4, "material": 0}]}],
-    "accessors": [{"bufferView": 0, "byteOffset": 0, "componentType": 5126, "count": 3, "type": "VEC3",
+              {"mesh": 0, "skin": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1], "extensions": {"KHR_node_visibility": {"visible": true}}}],
+    "meshes": [{"weights": [1], "primitives": [{"attributes": {"POSITION": 0, "_ID": 1, "JOINTS_0": 2, "WEIGHTS_0": 2},
+                                                "targets": [{"POSITION": 0}], "indices": 1, "mode": 4, "material": 0}]}],
+    "accessors": [{"bufferView": 0, "byteOffset": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [900, 0, 0], "max": [901, 1, 1],
                    "sparse": {"count": 1, "indices": {"bufferView": 1, "componentType": 5121}, "values": {"bufferView": 0, "byteOffset": 4}}},
-                  {"bufferView": 1, "componentType": 5123, "count": 3, "type": "SCALAR"}],
-    "bufferViews": [{"buffer": 0, "byteLength": 44, "byteStride": 16}, {"buffer": 1, "byteOffset": 2, "byteLength": 6}],
-    "buffers": [{"byteLength": 52}, {"byteLength": 8, "uri": "data:;base64,AAAAAAEAAgA="}]})";
+                  {"bufferView": 1, "componentType": 5123, "count": 3, "type": "SCALAR"},
+                  {"bufferView": 2, "componentType": 5121, "count": 3, "type": "VEC4"},
+                  {"bufferView": 3, "componentType": 5121, "count": 1, "type": "MAT4"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 44, "byteStride": 16}, {"buffer": 1, "byteOffset": 2, "byteLength": 6},
+                    {"buffer": 2, "byteLength": 12, "extensions": {"EXT_meshopt_compression":
+                        {"buffer": 3, "byteLength": 37, "byteStride": 4, "count": 3, "mode": "ATTRIBUTES", "filter": "NONE"}}},
+                    {"buffer": 1, "byteOffset": 8, "byteLength": 16}],
+    "buffers": [{"byteLength": 52}, {"byteLength": 24, "uri": "data:;base64,AAAAAAEAAgABAAAAAAEAAAAAAQAAAAAB"}, {"byteLength": 12},
+                {"byteLength": 37, "uri": "data:;base64,oAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=="}]})";
 
 inline void collect(json& value, std::vector<json*>& all) {
     all.push_back(&value);
@@ -90,21 +98,20 @@ inline void use_layout_json(std::string_view source) {
 }
 
 inline void use_gltf(std::span<std::byte> file) {
-    const cm::gltf::Document document(file, "/nonexistent");
-    const cm::gltf::Scene scene = cm::gltf::read_scene(document);
+    cm::gltf::Document document(file, "/nonexistent");
+    const cm::gltf::Scene scene(document);
     bool small = true;
-    for (const auto& [key, accessor] : scene.accessors) {
+    for (const cm::gltf::Accessor& accessor : scene.accessors()) {
         // Whatever the device would be told to read must be readable.
         small = small && accessor.count <= 1000;
-        if (accessor.count <= 1000) cm::gltf::read_floats(document, accessor);
+        if (accessor.count <= 1000) cm::gltf::read_floats(scene.buffers(), accessor, accessor.count);
     }
     if (small) {
         std::size_t drawn = 0;
-        cm::gltf::for_each_draw(document, scene,
-                                [&](const cm::gltf::Primitive& primitive, const cm::gltf::Matrix& /*world*/) {
-                                    drawn += primitive.triangles;
-                                });
-        require(drawn == scene.triangles, "the draws do not add up to the scene's triangles");
+        scene.for_each_draw([&](const cm::gltf::Placement& /*placement*/,
+                                const cm::gltf::Primitive& primitive,
+                                const cm::gltf::Matrix& /*world*/) { drawn += primitive.triangles; });
+        require(drawn == scene.triangles(), "the draws do not add up to the scene's triangles");
     }
     for (const cm::Layout& layout : cm::gltf::vertex_layouts(document)) cm::validate(layout);
 }

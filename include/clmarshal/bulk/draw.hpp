@@ -1,6 +1,7 @@
 // What a capture takes and gives.
 #pragma once
 
+#include "../base/geometry.hpp"
 #include "../opencl/stream.hpp"
 
 namespace clmarshal {
@@ -11,10 +12,26 @@ struct Triangle {
     bool operator==(const Triangle&) const = default;
 };
 
-/// Strips and fans give their corners in glTF's order.
-enum class Topology : std::uint8_t { list, strip, fan };
+/// A value for each vertex of a draw: one field of a stream of any layout.
+struct VertexField {
+    const DynamicStream* stream = nullptr;  ///< null for the draw's own vertices
+    std::string name{};                     ///< not needed for a stream of bare elements
+};
 
-/// One batch of triangles. The streams are only borrowed for the call.
+/// Moves each vertex by `weight` times its offset.
+struct MorphTarget {
+    VertexField offsets;
+    float weight = 0;
+};
+
+/// Up to four of the joints that move each vertex, as indices into Draw::joints, and a weight for each.
+struct Influences {
+    VertexField joints{nullptr, "joints"};
+    VertexField weights{nullptr, "weights"};
+};
+
+/// One batch of triangles. The streams and joints are only borrowed for the call. A position has the pivot
+/// taken off, is morphed, then skinned, and last moved by `world`.
 struct Draw {
     std::size_t triangles = 0;
     /// Affine. Where it mirrors, b and c swap, so that triangles keep facing outward.
@@ -26,6 +43,23 @@ struct Draw {
     Topology topology = Topology::list;
     std::uint32_t material = 0;  ///< for vertices that have no material field
     std::size_t first_triangle = 0;
+    /// A point near vertices that are stored far from their origin keeps their precision.
+    vec3 pivot{};
+    std::vector<MorphTarget> morphs{};
+    /// The skin: for each joint, its affine matrix times its inverse bind matrix.
+    std::span<const mat4> joints{};
+    /// A vertex's weights, over all of these, are scaled to sum to 1. Left empty, a skin takes the vertices'
+    /// fields `joints` and `weights`.
+    std::vector<Influences> influences{};
+};
+
+/// A vertex after morphing and skinning. Any Capture takes a stream of these as a draw's vertices.
+struct PosedVertex {
+    vec3 position;
+    std::uint32_t materialIndex;
+    float weight;  ///< the sum of its weights, or 1 without a skin. Its triangles are rejected unless this is
+                   ///< over 0
+    float facing;  ///< under 0 where its joints mirror it
 };
 
 /// Which fields of a vertex to read. A triangle takes the material of its first corner.

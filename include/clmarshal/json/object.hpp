@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "../base/error.hpp"
+#include "values.hpp"
 
 namespace clmarshal::detail {
 
@@ -25,7 +25,6 @@ public:
     }
 
     const std::string& where() const { return where_; }
-    const nlohmann::json& json() const { return *json_; }
 
     bool has(std::string_view key) const {
         const auto found = json_->find(key);
@@ -37,8 +36,6 @@ public:
         if (found == json_->end()) fail("$0: \"$1\" is missing.", where_, key);
         return *found;
     }
-
-    JsonObject object(std::string_view key) const { return {at(key), text("$0.$1", where_, key)}; }
 
     /// Empty if absent.
     std::span<const nlohmann::json> array(std::string_view key) const {
@@ -72,6 +69,7 @@ public:
         return values;
     }
 
+private:
     [[noreturn]] void wrong(std::string_view key, const nlohmann::json& value,
                             std::string_view expected) const {
         const std::string actual = value.is_string()      ? "the string " + quote(value.get<std::string>())
@@ -80,14 +78,10 @@ public:
         fail("$0: $1 must be $2, not $3.", where_, quote(key), expected, actual);
     }
 
-private:
-    /// Some writers save 28 as 28.0.
     std::size_t whole(std::string_view key, const nlohmann::json& value) const {
-        const double number = value.is_number() ? value.get<double>() : -1;
-        if (number < 0 || number > 0x1p53 || static_cast<double>(static_cast<std::size_t>(number)) < number) {
-            wrong(key, value, "a whole number from 0 to 2^53");
-        }
-        return static_cast<std::size_t>(number);
+        const std::optional<std::size_t> number = whole_number(value.is_number() ? value.get<double>() : -1);
+        if (!number) wrong(key, value, a_whole_number);
+        return *number;
     }
 
     const nlohmann::json* json_;

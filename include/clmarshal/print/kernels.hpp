@@ -53,8 +53,8 @@ CM_INLINE uint2 cm_reserve(global cm_append_state* cm_state, uint cm_count) {
 )kernel";
 
 inline constexpr std::string_view capture_cl = R"kernel(// Triangle capture: indices and vertices in, world-space triangles out. The host generates accessors for
-// cm_vertex, cm_triangle, cm_capture_job and the index types. It defines CM_POSITION(vertex) and
-// CM_MATERIAL(vertex, job) on them, and the shape: CM_GROUP work-items that each take CM_BUNDLE triangles.
+// cm_vertex, cm_triangle, cm_capture_job and the index types. It defines CM_POSITION, CM_MATERIAL, CM_USABLE and
+// CM_MIRRORED on a vertex, and the shape: CM_GROUP work-items that each take CM_BUNDLE triangles.
 enum { CM_LIST, CM_STRIP, CM_FAN };
 
 CM_INLINE uint cm_index(global const uchar* cm_indices, uint cm_bytes, ulong cm_k) {
@@ -72,26 +72,30 @@ CM_INLINE uint3 cm_corners(global const uchar* cm_indices, uint cm_bytes, uint c
     return (uint3)(cm_index(cm_indices, cm_bytes, cm_a), cm_index(cm_indices, cm_bytes, cm_b), cm_index(cm_indices, cm_bytes, cm_c));
 }
 
-CM_INLINE bool cm_in_range(uint3 cm_corner, const cm_capture_job* cm_job) {
-    return CM_MAX(cm_corner.x, CM_MAX(cm_corner.y, cm_corner.z)) < cm_job->cm_vertex_count;
-}
-
 CM_INLINE global const cm_vertex_packed* cm_find_vertex(global const uchar* cm_vertices, const cm_capture_job* cm_job, uint cm_k) {
     return (global const cm_vertex_packed*)(cm_vertices + (ulong)cm_k * cm_job->cm_vertex_stride);
+}
+
+CM_INLINE bool cm_is_sound(global const uchar* cm_vertices, const cm_capture_job* cm_job, uint3 cm_corner) {
+    return CM_MAX(cm_corner.x, CM_MAX(cm_corner.y, cm_corner.z)) < cm_job->cm_vertex_count &&
+           CM_USABLE(cm_find_vertex(cm_vertices, cm_job, cm_corner.x)) && CM_USABLE(cm_find_vertex(cm_vertices, cm_job, cm_corner.y)) &&
+           CM_USABLE(cm_find_vertex(cm_vertices, cm_job, cm_corner.z));
 }
 
 // The triangle as it is stored.
 CM_INLINE cm_triangle cm_fetch(global const uchar* cm_vertices, const cm_capture_job* cm_job, uint3 cm_corner) {
     global const cm_vertex_packed* cm_leading = cm_find_vertex(cm_vertices, cm_job, cm_corner.x);
+    const bool cm_swap = (cm_job->cm_mirrored != 0) != CM_MIRRORED(cm_leading);
     cm_triangle cm_result;
     cm_result.a = CM_POSITION(cm_leading);
-    cm_result.b = CM_POSITION(cm_find_vertex(cm_vertices, cm_job, cm_job->cm_mirrored ? cm_corner.z : cm_corner.y));
-    cm_result.c = CM_POSITION(cm_find_vertex(cm_vertices, cm_job, cm_job->cm_mirrored ? cm_corner.y : cm_corner.z));
-    cm_result.material = CM_MATERIAL(cm_leading, cm_job);
+    cm_result.b = CM_POSITION(cm_find_vertex(cm_vertices, cm_job, cm_swap ? cm_corner.z : cm_corner.y));
+    cm_result.c = CM_POSITION(cm_find_vertex(cm_vertices, cm_job, cm_swap ? cm_corner.y : cm_corner.z));
+    cm_result.material = CM_MATERIAL(cm_leading, cm_job->cm_material);
     return cm_result;
 }
 
 CM_INLINE float3 cm_move(float3 cm_p, const cm_capture_job* cm_job) {
+    cm_p -= cm_job->cm_pivot;
     return cm_job->cm_world[0] * cm_p.x + cm_job->cm_world[1] * cm_p.y + cm_job->cm_world[2] * cm_p.z + cm_job->cm_world[3];
 }
 
@@ -102,22 +106,20 @@ CM_INLINE cm_triangle cm_to_world(cm_triangle cm_stored, const cm_capture_job* c
     return cm_stored;
 }
 
-// Appends, or with job.in_order writes triangle t to slot t and zeros for a rejected one.
-kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
-    cm_capture_job_packed cm_packed_job, global const uchar* restrict cm_indices, global const uchar* restrict cm_vertices,
-    global uchar* restrict cm_out_buffer, global cm_append_state* cm_state) {
-    const cm_capture_job cm_job = cm_capture_job_unpack(cm_packed_job);
+// Does the job's triangles from `part` * CM_GROUP * CM_BUNDLE on. It appends, or with job.in_order writes triangle t
+// to slot t, and zeros for a rejected one.
+CM_INLINE void cm_capture_part(const cm_capture_job cm_job, ulong cm_part, global const uchar* restrict cm_indices, global const uchar* restrict cm_vertices,
+                               global uchar* restrict cm_out_buffer, global cm_append_state* cm_state, local cm_triangle_tile* cm_tile) {
+    const ulong cm_item = cm_part * CM_GROUP + get_local_id(0);
     global cm_triangle_packed* cm_out = (global cm_triangle_packed*)(cm_out_buffer + cm_job.cm_out_offset);
     cm_indices += cm_job.cm_index_offset;
     cm_vertices += cm_job.cm_vertex_offset;
 #if CLMARSHAL_STAGED && CM_BUNDLE == 1
-    local cm_triangle_tile cm_tile;
-    const ulong cm_t = get_global_id(0);
     cm_triangle cm_result = {0};
     bool cm_keep = false;
-    if (cm_t < cm_job.cm_count) {
-        const uint3 cm_corner = cm_corners(cm_indices, cm_job.cm_index_bytes, cm_job.cm_topology, cm_job.cm_first + cm_t);
-        cm_keep = cm_in_range(cm_corner, &cm_job);
+    if (cm_item < cm_job.cm_count) {
+        const uint3 cm_corner = cm_corners(cm_indices, cm_job.cm_index_bytes, cm_job.cm_topology, cm_job.cm_first + cm_item);
+        cm_keep = cm_is_sound(cm_vertices, &cm_job, cm_corner);
         if (cm_keep) {
             cm_result = cm_fetch(cm_vertices, &cm_job, cm_corner);
         } else {
@@ -125,22 +127,22 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
         }
     }
     // The atomic that reserves the slots is answered while the vertices are still on their way.
-    const uint3 cm_slots = cm_reserve_run(cm_state, cm_keep && !cm_job.cm_in_order, &cm_tile.cm_notes);
+    const uint3 cm_slots = cm_reserve_run(cm_state, cm_keep && !cm_job.cm_in_order, &cm_tile->cm_notes);
     if (cm_keep) cm_result = cm_to_world(cm_result, &cm_job);
-    const ulong cm_first = cm_job.cm_in_order ? (ulong)get_group_id(0) * CM_GROUP : cm_slots.y;
+    const ulong cm_first = cm_job.cm_in_order ? cm_part * CM_GROUP : cm_slots.y;
     const uint cm_run = cm_job.cm_in_order ? (uint)CM_MIN(cm_job.cm_count - cm_first, CM_GROUP) : cm_slots.z;
     const uint cm_rank = cm_job.cm_in_order ? (uint)get_local_id(0) : cm_slots.x;
-    cm_triangle_store_run(cm_out + cm_first, cm_run, cm_rank, cm_result, &cm_tile);
+    cm_triangle_store_run(cm_out + cm_first, cm_run, cm_rank, cm_result, cm_tile);
 #else
     // The indices are checked first, so that one atomic reserves the slots of the whole run.
-    const ulong cm_first = (ulong)get_global_id(0) * CM_BUNDLE;
+    const ulong cm_first = cm_item * CM_BUNDLE;
     if (cm_first >= cm_job.cm_count) return;
     const uint cm_run = (uint)CM_MIN(cm_job.cm_count - cm_first, CM_BUNDLE);
     uint3 cm_corner[CM_BUNDLE];
     uint cm_valid = 0;
     for (uint cm_k = 0; cm_k < cm_run; ++cm_k) {
         cm_corner[cm_k] = cm_corners(cm_indices, cm_job.cm_index_bytes, cm_job.cm_topology, cm_job.cm_first + cm_first + cm_k);
-        cm_valid += cm_in_range(cm_corner[cm_k], &cm_job);
+        cm_valid += cm_is_sound(cm_vertices, &cm_job, cm_corner[cm_k]);
     }
     if (cm_valid < cm_run) cm_tally(cm_state->cm_rejected, cm_run - cm_valid);
     ulong cm_slot = cm_first, cm_end = cm_first + cm_run;
@@ -149,13 +151,28 @@ kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture(
         cm_slot = cm_slots.x, cm_end = cm_slot + cm_slots.y;
     }
     for (uint cm_k = 0; cm_slot < cm_end; ++cm_k) {
-        if (cm_valid == cm_run || cm_in_range(cm_corner[cm_k], &cm_job)) {
+        if (cm_valid == cm_run || cm_is_sound(cm_vertices, &cm_job, cm_corner[cm_k])) {
             cm_triangle_store(cm_out, cm_slot++, cm_to_world(cm_fetch(cm_vertices, &cm_job, cm_corner[cm_k]), &cm_job));
         } else if (cm_job.cm_in_order) {
             cm_triangle_store(cm_out, cm_slot++, (cm_triangle){0});
         }
     }
 #endif
+}
+
+kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture_one(
+    cm_capture_job_packed cm_job, global const uchar* restrict cm_indices, global const uchar* restrict cm_vertices,
+    global uchar* restrict cm_out_buffer, global cm_append_state* cm_state) {
+    local cm_triangle_tile cm_tile;
+    cm_capture_part(cm_capture_job_unpack(cm_job), get_group_id(0), cm_indices, cm_vertices, cm_out_buffer, cm_state, &cm_tile);
+}
+
+// For many small draws: each work-group has a job of its own, of one part.
+kernel __attribute__((reqd_work_group_size(CM_GROUP, 1, 1))) void cm_capture_many(
+    global const cm_capture_job_packed* restrict cm_jobs, global const uchar* restrict cm_indices, global const uchar* restrict cm_vertices,
+    global uchar* restrict cm_out_buffer, global cm_append_state* cm_state) {
+    local cm_triangle_tile cm_tile;
+    cm_capture_part(cm_capture_job_load(cm_jobs, get_group_id(0)), 0, cm_indices, cm_vertices, cm_out_buffer, cm_state, &cm_tile);
 }
 )kernel";
 
@@ -742,6 +759,64 @@ typedef uint4 cm_u128 __attribute__((may_alias));
 
 #define CM_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CM_MAX(a, b) ((a) < (b) ? (b) : (a))
+)kernel";
+
+inline constexpr std::string_view morph_cl = R"kernel(// Morphing, one vertex to a work-item. The host generates accessors for cm_vertex and cm_posed, and defines
+// CM_POSITION(vertex) and CM_MATERIAL(vertex, otherwise).
+
+kernel void cm_start_pose(global const uchar* cm_vertices, ulong cm_offset, uint cm_stride, float4 cm_pivot, uint cm_material,
+                          global cm_posed_packed* cm_out, ulong cm_count) {
+    const size_t cm_i = get_global_id(0);
+    if (cm_i >= cm_count) return;
+    global const cm_vertex_packed* cm_stored = (global const cm_vertex_packed*)(cm_vertices + cm_offset + (ulong)cm_i * cm_stride);
+    const cm_posed cm_start = {CM_POSITION(cm_stored) - cm_pivot.xyz, CM_MATERIAL(cm_stored, cm_material), 1.0f, 1.0f};
+    cm_posed_store(cm_out, cm_i, cm_start);
+}
+
+// Here a vertex's position is the target's offset.
+kernel void cm_add_target(global const uchar* cm_target, ulong cm_offset, uint cm_stride, float cm_weight,
+                          global cm_posed_packed* cm_out, ulong cm_count) {
+    const size_t cm_i = get_global_id(0);
+    if (cm_i >= cm_count) return;
+    const float3 cm_shift = CM_POSITION((global const cm_vertex_packed*)(cm_target + cm_offset + (ulong)cm_i * cm_stride));
+    cm_posed_set_position(cm_out, cm_i, cm_posed_get_position(cm_out, cm_i) + cm_weight * cm_shift);
+}
+)kernel";
+
+inline constexpr std::string_view skin_cl = R"kernel(// Skinning, one vertex to a work-item. The host generates accessors for cm_indices, cm_weights, cm_joint and
+// cm_posed, and defines CM_FOUR_FLOATS(vector), which pads with zeros.
+
+CM_INLINE void cm_add_joint(cm_posed* cm_sum, float3 cm_p, float cm_index, float cm_weight, global const cm_joint_packed* cm_joints, uint cm_joint_count) {
+    if (cm_weight == 0) return;  // an unused slot may name any joint
+    if (!(cm_index >= 0 && cm_index < cm_joint_count)) {
+        cm_sum->weight = -1e30f;  // no other weights make up for this, so the vertex stays unusable
+        return;
+    }
+    const cm_joint cm_by = cm_joint_load(cm_joints, (uint)cm_index);
+    cm_sum->position += cm_weight * (cm_by.cm_columns[0] * cm_p.x + cm_by.cm_columns[1] * cm_p.y + cm_by.cm_columns[2] * cm_p.z + cm_by.cm_columns[3]);
+    cm_sum->weight += cm_weight;
+    cm_sum->facing += cm_weight * cm_by.cm_facing;
+}
+
+// Adds one set of up to four joints to the sums in `out`. The last set divides by the sum of the weights.
+kernel void cm_add_influences(global const uchar* cm_index_buffer, ulong cm_index_offset, uint cm_index_stride,
+                              global const uchar* cm_weight_buffer, ulong cm_weight_offset, uint cm_weight_stride,
+                              global const cm_joint_packed* cm_joints, uint cm_joint_count, uint cm_is_first, uint cm_is_last,
+                              global const cm_posed_packed* cm_unskinned, global cm_posed_packed* cm_out, ulong cm_count) {
+    const size_t cm_i = get_global_id(0);
+    if (cm_i >= cm_count) return;
+    const float4 cm_index = CM_FOUR_FLOATS(cm_indices_get_all((global const cm_indices_packed*)(cm_index_buffer + cm_index_offset + (ulong)cm_i * cm_index_stride), 0));
+    const float4 cm_weight = CM_FOUR_FLOATS(cm_weights_get_all((global const cm_weights_packed*)(cm_weight_buffer + cm_weight_offset + (ulong)cm_i * cm_weight_stride), 0));
+    const float3 cm_p = cm_posed_get_position(cm_unskinned, cm_i);
+    cm_posed cm_sum = {(float3)(0.0f), cm_posed_get_materialIndex(cm_unskinned, cm_i), 0.0f, 0.0f};
+    if (!cm_is_first) cm_sum = cm_posed_load(cm_out, cm_i);
+    cm_add_joint(&cm_sum, cm_p, cm_index.x, cm_weight.x, cm_joints, cm_joint_count);
+    cm_add_joint(&cm_sum, cm_p, cm_index.y, cm_weight.y, cm_joints, cm_joint_count);
+    cm_add_joint(&cm_sum, cm_p, cm_index.z, cm_weight.z, cm_joints, cm_joint_count);
+    cm_add_joint(&cm_sum, cm_p, cm_index.w, cm_weight.w, cm_joints, cm_joint_count);
+    if (cm_is_last && cm_sum.weight > 0) cm_sum.position /= cm_sum.weight;
+    cm_posed_store(cm_out, cm_i, cm_sum);
+}
 )kernel";
 
 inline constexpr std::string_view tile_cl = R"kernel(// A tile is a run of records in local memory. A work-group moves it to and from global memory in order,
