@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <future>
 #include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -34,7 +35,14 @@ private:
     bool on_terminal_ = isatty(STDERR_FILENO) != 0;
 };
 
+cl::CommandQueue open_device(const std::string& name) {
+    const cl::Device device = name.empty() ? default_device() : find_device(name);
+    return detail::make_queue(detail::make_context(device())(), device());
+}
+
 Measures capture_file(const CaptureOptions& options, gltf::Notes& notes) {
+    // A driver takes about as long to start as a large scene does to read.
+    std::future<cl::CommandQueue> queue = std::async(std::launch::async, open_device, options.device);
     const MappedFile file(options.mesh);
     gltf::Document document(file.bytes(), options.mesh.parent_path());
     const gltf::Scene scene(document);
@@ -45,11 +53,10 @@ Measures capture_file(const CaptureOptions& options, gltf::Notes& notes) {
 
     TriangleSink sink({options.output, options.origin, options.allow_rounding}, scene.triangles());
     const ProgressBar progress(scene.triangles());
-    capture_scene(options.device.empty() ? default_device() : find_device(options.device), scene,
-                  [&](std::span<const Piece> batch) {
-                      sink.add(batch);
-                      progress.show(sink.measures().triangles);
-                  });
+    capture_scene(queue.get(), scene, [&](std::span<const Piece> batch) {
+        sink.add(batch);
+        progress.show(sink.measures().triangles);
+    });
     sink.finish(notes);
     return sink.measures();
 }

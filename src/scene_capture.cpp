@@ -45,10 +45,9 @@ struct Palette {
 
 class SceneCapture {
 public:
-    SceneCapture(const cl::Device& device, const gltf::Scene& scene,
+    SceneCapture(const cl::CommandQueue& queue, const gltf::Scene& scene,
                  std::function<void(std::span<const Piece>)> consume)
-        : context_(detail::make_context(device())),
-          queue_(detail::make_queue(context_(), device())),
+        : queue_(queue),
           buffers_(scene.buffers()),
           accessors_(queue_, buffers_),
           batch_(queue_, Stream<Triangle>(queue_, std::min(scene.triangles(), batch_triangles))),
@@ -124,7 +123,8 @@ private:
         const auto known = captures_.find(key);
         return known != captures_.end()
                    ? known->second
-                   : captures_.try_emplace(key, context_, positions.layout()).first->second;
+                   : captures_.try_emplace(key, detail::context_of(queue_()), positions.layout())
+                         .first->second;
     }
 
     /// Replaces the vertices with posed ones, once for all the batches that the primitive takes.
@@ -173,7 +173,6 @@ private:
         }
     }
 
-    cl::Context context_;
     cl::CommandQueue queue_;
     const gltf::Buffers& buffers_;
     DeviceAccessors accessors_;
@@ -188,9 +187,9 @@ private:
 
 }  // namespace
 
-void capture_scene(const cl::Device& device, const gltf::Scene& scene,
+void capture_scene(const cl::CommandQueue& queue, const gltf::Scene& scene,
                    const std::function<void(std::span<const Piece>)>& consume) {
-    SceneCapture capture(device, scene, consume);
+    SceneCapture capture(queue, scene, consume);
     scene.for_each_draw([&](const gltf::Placement& placement, const gltf::Primitive& primitive,
                             const gltf::Matrix& world) { capture.add(placement, primitive, world); });
     capture.flush();

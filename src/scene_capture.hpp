@@ -17,7 +17,7 @@ struct Piece {
 
 /// Gives `consume` the scene's triangles in file order, a bounded batch at a time. There is one wait for each
 /// batch, and one compile for each format.
-void capture_scene(const cl::Device& device, const gltf::Scene& scene,
+void capture_scene(const cl::CommandQueue& queue, const gltf::Scene& scene,
                    const std::function<void(std::span<const Piece>)>& consume);
 
 }  // namespace clmarshal::cli
