@@ -20,8 +20,8 @@ private:
         const FormatInfo* format;
         std::size_t stride;
         std::size_t alignment;
-        std::size_t first_byte;  ///< under the stride
-        auto operator<=>(const Kind&) const = default;
+        std::size_t first_byte;                         ///< under the stride
+        auto operator<=>(const Kind&) const = default;  // NOLINT(modernize-use-nullptr): there is no 0 here
     };
 
     cl_mem buffer(const gltf::Range& range);

@@ -45,9 +45,9 @@ struct Palette {
 
 class SceneCapture {
 public:
-    SceneCapture(const cl::CommandQueue& queue, const gltf::Scene& scene,
+    SceneCapture(cl::CommandQueue queue, const gltf::Scene& scene,
                  std::function<void(std::span<const Piece>)> consume)
-        : queue_(queue),
+        : queue_(std::move(queue)),
           buffers_(scene.buffers()),
           accessors_(queue_, buffers_),
           batch_(queue_, Stream<Triangle>(queue_, std::min(scene.triangles(), batch_triangles))),

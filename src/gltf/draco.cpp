@@ -139,11 +139,13 @@ void DracoMesh::fill(Accessor& accessor, std::string_view attribute, Use use) co
 }
 
 Accessor DracoMesh::indices() const {
-    constexpr std::size_t face_bytes = sizeof(draco::Mesh::Face);
-    static_assert(face_bytes == 3 * sizeof(std::uint32_t));
+    constexpr std::size_t face_bytes = 3 * sizeof(std::uint32_t);
     const Range range = buffers_.allocate(mesh_->num_faces() * face_bytes);
-    for (draco::FaceIndex face(0); face < mesh_->num_faces(); ++face)
-        std::memcpy(&buffers_.bytes(range)[face.value() * face_bytes], &mesh_->face(face), face_bytes);
+    for (draco::FaceIndex face(0); face < mesh_->num_faces(); ++face) {
+        const auto& [a, b, c] = mesh_->face(face);
+        const std::array<std::uint32_t, 3> corners{a.value(), b.value(), c.value()};
+        std::memcpy(&buffers_.bytes(range)[face.value() * face_bytes], corners.data(), face_bytes);
+    }
     return Accessor::tight(0, "uint32", range);
 }
 

@@ -26,7 +26,8 @@ public:
     CaptureProgram() = default;
 
     /// `vertex` is a vertex_view(). Builds and tests the kernels.
-    CaptureProgram(cl_context context, const Layout& vertex, const std::string& options) : vertex_(vertex) {
+    CaptureProgram(cl_context context, Layout vertex, const std::string& options)
+        : vertex_(std::move(vertex)) {
         require_self_test(context, {vertex_}, {}, options);
         std::vector<Layout> layouts =
             layouts_of<Triangle, CaptureJob, std::uint8_t, std::uint16_t, std::uint32_t>();

@@ -39,7 +39,7 @@ public:
     /// Enqueues the passes of a checked draw. `view` is the vertex_view() of its vertices.
     Stream<PosedVertex> enqueue(cl_command_queue queue, const Draw& draw, const Layout& view) {
         const std::size_t count = draw.vertices->size();
-        const Stream<PosedVertex> morphed = allocate(count);
+        Stream<PosedVertex> morphed = allocate(count);
         if (count == 0) return morphed;
         const cl::Kernel& start = morph_kernel(view, "cm_start_pose");
         const vec4 pivot{draw.pivot.x, draw.pivot.y, draw.pivot.z, 0};
@@ -91,7 +91,7 @@ private:
             joints[j].cm_facing = mirrors(matrix) ? -1 : 1;
         }
         const cl::Buffer palette = copy_to_buffer(context_, joints);
-        const Stream<PosedVertex> skinned = allocate(unskinned.size());
+        Stream<PosedVertex> skinned = allocate(unskinned.size());
         const std::vector<Influences> sets = influences_of(draw);
         for (const Influences& set : sets) {
             const Located indices = locate(draw, set.joints, 1, "joints");
@@ -136,7 +136,7 @@ private:
     }
 
     const cl::Kernel& skin_kernel(const Layout& indices, const Layout& weights) {
-        const unsigned count = indices.fields.front().format->components;
+        const std::size_t count = indices.fields.front().format->components;
         const std::string macros =
             text("#define CM_FOUR_FLOATS(cm_x) (float4)(convert_float$0(cm_x)$1)\n",
                  count == 1 ? "" : text("$0", count), std::string_view(", 0, 0, 0").substr(3 * (count - 1)));

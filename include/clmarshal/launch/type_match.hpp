@@ -74,7 +74,7 @@ private:
             return field.format == leaf.format() && field.dimensions.empty();
         };
         return owner.fields.size() == 4 && leaf.format()->components == 1 &&
-               leaf.field().offset == 3 * leaf.format()->size &&
+               leaf.field().offset == std::size_t{3} * leaf.format()->size &&
                std::all_of(owner.fields.begin(), owner.fields.end(), alike);
     }
 

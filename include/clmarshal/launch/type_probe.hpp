@@ -48,7 +48,7 @@ public:
     }
 
 private:
-    enum Extra : std::uint8_t { is_half, size_as_host, first_image };
+    enum Extra : std::uint8_t { half_answer, size_as_host, first_image };
     enum SizeAsHost : std::uint8_t { not_ours, same, other };
 
     /// Enough for a type of the host's size. A larger one differs anyway.
@@ -61,7 +61,7 @@ private:
 
     ExtraQuestions questions(bool with_images) const {
         // The parameter's type is named as the compiler saw it, so a later macro of that name is not it.
-        const std::string name = parameter_.type_name().substr(0, parameter_.type_name().find('['));
+        const std::string name = parameter_.type_name();
         ExtraQuestions extra{"#define CM_SAME(T) __builtin_types_compatible_p(cm_type, T)\n",
                              "*cm_out++ = CM_SAME(half);\n", first_image, "#undef " + name};
         extra.statements +=
@@ -79,7 +79,7 @@ private:
     }
 
     DeviceType type_from(const DeviceStruct& measured, bool with_images) const {
-        if (measured.extra[is_half] != 0) return DeviceType::half();
+        if (measured.extra[half_answer] != 0) return DeviceType::half();
         const DeviceMember& whole = measured.whole;
         if (whole.scalar && whole.width != 0 && whole.scalar != Scalar::boolean) {
             DeviceType number = DeviceType::of({*whole.scalar, whole.width});

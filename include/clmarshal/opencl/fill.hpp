@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <numeric>
 
 #include "api.hpp"
 
@@ -36,12 +37,15 @@ inline void enqueue_fill(cl_command_queue queue, cl_mem buffer, std::size_t offs
     }
     if (done == bytes) return;
 
-    constexpr std::size_t first_bytes = std::size_t{64} << 10U;
-    std::vector<std::byte> first(std::min(bytes - done, round_up(first_bytes, record.size())));
-    for (std::size_t k = 0; k < first.size(); ++k) first[k] = record[(done + k) % record.size()];
+    // Copies are quickest between addresses that are a multiple of 256 bytes apart.
+    const std::size_t step =
+        record.size() <= 4096 ? std::lcm(record.size(), std::size_t{256}) : record.size();
+    std::vector<std::byte> first(std::min(bytes - done, round_up(std::size_t{64} << 10U, step)));
+    for (std::size_t k = 0; k < first.size(); ++k)
+        first[k] = k < record.size() ? record[(done + k) % record.size()] : first[k - record.size()];
     enqueue_copy(queue, copy_to_buffer(context_of(queue), first)(), 0, buffer, offset + done, first.size());
     // A source of up to this many bytes stays in a device's cache.
-    const std::size_t longest_copy = round_up(std::size_t{16} << 20U, record.size());
+    const std::size_t longest_copy = round_up(std::size_t{16} << 20U, step);
     done += first.size();
     for (std::size_t now = 0; (now = std::min({done, bytes - done, longest_copy})) != 0; done += now)
         enqueue_copy(queue, buffer, offset, buffer, offset + done, now);

@@ -15,7 +15,10 @@ struct Parameter {
     bool is_pointer() const { return space != CL_KERNEL_ARG_ADDRESS_PRIVATE; }
     std::string spelling() const { return is_pointer() ? type + "*" : type; }
     /// `Hit` for `struct Hit`.
-    std::string type_name() const { return type.substr(type.rfind(' ') + 1); }
+    std::string type_name() const {
+        const std::string element = type.substr(0, type.find_last_not_of(' ', type.find('[') - 1) + 1);
+        return element.substr(element.rfind(' ') + 1);
+    }
 };
 
 inline cl_uint parameter_count(cl_kernel kernel) {

@@ -34,8 +34,8 @@ inline bool needs_aligning_member(const Layout& layout) {
     std::size_t alignment = 1;
     for (const Member& leaf : leaves(layout)) {
         if (!leaf.field().is_counter())
-            alignment = std::max<std::size_t>(
-                alignment, size_of(leaf.format()->scalar) * std::bit_ceil(leaf.format()->components));
+            alignment = std::max<std::size_t>(alignment, std::size_t{size_of(leaf.format()->scalar)} *
+                                                             std::bit_ceil(leaf.format()->components));
     }
     return alignment < 4 && decoded_size(layout) > alignment;
 }
