@@ -19,29 +19,17 @@ mat4 in_floats(const gltf::Matrix& matrix, const Point& translation) {
     return narrowed;
 }
 
-/// A skin's joints for positions that are measured from `pivot`. They move those to be measured from
+/// A skin's joints for positions that are measured from `pivot`, and that are then to be measured from
 /// `origin`.
-struct Palette {
-    Palette(const gltf::Skin& skin, const Point& pivot) {
-        std::vector<Point> places;
-        for (const gltf::Matrix& joint : skin.joints) places.push_back(gltf::moved(joint, pivot));
-        // The median is among the joints even if a few of them stray.
-        std::vector<Point> sorted = places;
-        const auto middle = sorted.begin() + static_cast<std::ptrdiff_t>(sorted.size() / 2);
-        for (std::size_t c = 0; c < 3; ++c) {
-            std::ranges::nth_element(sorted, middle, [c](const Point& a, const Point& b) {
-                return std::is_lt(std::strong_order(a[c], b[c]));
-            });
-            origin[c] = (*middle)[c];
-        }
-        for (std::size_t j = 0; j < places.size(); ++j)
-            joints.push_back(in_floats(skin.joints[j], {places[j][0] - origin[0], places[j][1] - origin[1],
-                                                        places[j][2] - origin[2]}));
-    }
-
-    Point origin{};
+std::vector<mat4> palette(const gltf::Skin& skin, const Point& pivot, const Point& origin) {
     std::vector<mat4> joints;
-};
+    for (const gltf::Matrix& joint : skin.joints) {
+        const Point place = gltf::moved(joint, pivot);
+        joints.push_back(
+            in_floats(joint, {place[0] - origin[0], place[1] - origin[1], place[2] - origin[2]}));
+    }
+    return joints;
+}
 
 class SceneCapture {
 public:
@@ -140,10 +128,10 @@ private:
             if (target < primitive.targets.size() && primitive.targets[target] != nullptr)
                 posing.morphs.push_back({field(primitive.targets[target]), weight});
         }
-        std::optional<Palette> palette;
+        std::vector<mat4> joints;
         if (!primitive.influences.empty()) {
-            posing.joints = palette.emplace(*placement.skin, primitive.pivot).joints;
-            pending.origin = palette->origin;
+            pending.origin = gltf::skinned_pivot(buffers_, primitive, *placement.skin);
+            posing.joints = joints = palette(*placement.skin, primitive.pivot, pending.origin);
             for (const gltf::InfluenceSet& set : primitive.influences)
                 posing.influences.push_back({field(set.joints), field(set.weights)});
         }

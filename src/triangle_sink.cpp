@@ -13,26 +13,42 @@ using detail::text;
 using gltf::Point;
 
 constexpr std::size_t facet_bytes = 50;
-/// Rounding may change a primitive's edges by this share of their length.
-constexpr double most_edge_error = 0.01;
 
 using Corners = std::array<float, 10>;
 
 float shifted(float coordinate, double shift) { return static_cast<float>(coordinate + shift); }
 
-/// By how much rounding changes the two edges from each first corner, summed over the axes.
-double edge_error(std::span<const Triangle> triangles, const Point& shift) {
-    double sum = 0;
+/// An edge may change by this share of its length.
+constexpr double edge_share = 0.01;
+
+/// The change, in metres, that any edge of a primitive of this size may have, however short it is: slivers
+/// and parts that are scaled to nothing are common, and the primitive's own floats are no finer than a share
+/// of its size.
+double unnoticed_change(double size) {
+    return std::max(std::clamp(edge_share * size, 1e-5, 1e-3), size * 0x1p-20);
+}
+
+/// Whether rounding the shifted corners changes no edge by more than its share, or than `unnoticed`.
+bool keeps_edges(std::span<const Triangle> triangles, const Point& shift, double unnoticed) {
     for (const Triangle& triangle : triangles) {
         const auto p = std::bit_cast<Corners>(triangle);
-        for (std::size_t k = 3; k < 9; ++k) {
-            const std::size_t c = k % 3;
-            sum +=
-                std::abs(double{shifted(p[k], shift[c])} - shifted(p[c], shift[c]) - (double{p[k]} - p[c]));
+        for (std::size_t from = 0; from < 9; from += 3) {
+            const std::size_t to = (from + 3) % 9;
+            double length = 0;
+            double change = 0;
+            for (std::size_t c = 0; c < 3; ++c) {
+                const double edge = double{p[to + c]} - p[from + c];
+                length += std::abs(edge);
+                change +=
+                    std::abs(double{shifted(p[to + c], shift[c])} - shifted(p[from + c], shift[c]) - edge);
+            }
+            if (!(change <= std::max(edge_share * length, unnoticed))) return false;
         }
     }
-    return sum;
+    return true;
 }
+
+double distance(const Point& a, const Point& b) { return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]); }
 
 std::string spell(const Point& point) {
     std::ostringstream out;
@@ -76,7 +92,6 @@ void TriangleSink::add(const Piece& piece, std::byte* facets) {
     std::array<float, 3> low{HUGE_VALF, HUGE_VALF, HUGE_VALF};
     std::array<float, 3> high{-HUGE_VALF, -HUGE_VALF, -HUGE_VALF};
     double twice_area = 0;
-    Point edges{};
     for (const Triangle& triangle : piece.triangles) {
         const auto p = std::bit_cast<Corners>(triangle);
         Point u{};
@@ -86,7 +101,6 @@ void TriangleSink::add(const Piece& piece, std::byte* facets) {
             high[c] = std::max(high[c], std::max(p[c], std::max(p[3 + c], p[6 + c])));
             u[c] = double{p[3 + c]} - double{p[c]};
             v[c] = double{p[6 + c]} - double{p[c]};
-            edges[c] += std::abs(u[c]) + std::abs(v[c]);
         }
         const Point cross{u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]};
         const double length = std::sqrt(cross[0] * cross[0] + cross[1] * cross[1] + cross[2] * cross[2]);
@@ -115,10 +129,11 @@ void TriangleSink::add(const Piece& piece, std::byte* facets) {
     measures_.area += twice_area / 2;
     measures_.triangles += piece.triangles.size();
 
-    const double allowed = most_edge_error * (edges[0] + edges[1] + edges[2]);
-    const double worst_case = 6 * static_cast<double>(piece.triangles.size()) * reach * 0x1p-23;
-    if (facets != nullptr && !lost_ && (worst_case > allowed || reach > FLT_MAX) &&
-        !(edge_error(piece.triangles, shift) <= allowed))
+    const double unnoticed =
+        unnoticed_change(std::max({high[0] - low[0], high[1] - low[1], high[2] - low[2]}));
+    const double largest_change = reach > FLT_MAX ? HUGE_VAL : 3 * reach * 0x1p-23;
+    if (facets != nullptr && !lost_ && largest_change > unnoticed &&
+        !keeps_edges(piece.triangles, shift, unnoticed))
         lost_.emplace(piece.primitive->name,
                       Point{piece.origin[0] + low[0], piece.origin[1] + low[1], piece.origin[2] + low[2]});
 }
@@ -135,9 +150,11 @@ void TriangleSink::finish(gltf::Notes& notes) {
         Point centre{};
         for (std::size_t c = 0; c < 3; ++c) centre[c] = measures_.min[c] / 2 + measures_.max[c] / 2;
         centre = rounded(centre);
+        const bool origin_helps =
+            8 * distance(lost_->second, centre) < distance(lost_->second, options_.origin);
         if (!options_.allow_rounding) {
             fail("$0 Pass $1--allow-rounding to write it as it is.", cause,
-                 centre != options_.origin
+                 origin_helps
                      ? text("--origin=$0 to write the scene round a local origin, or ", spell(centre))
                      : "");
         }

@@ -25,7 +25,12 @@ Buffers::Buffers(const JsonObject& root, std::span<std::byte> binary, const std:
 std::span<std::byte> Buffers::load(const JsonObject& buffer, std::span<std::byte> binary,
                                    const std::filesystem::path& folder) {
     const std::string uri(buffer.has("uri") ? buffer.string("uri") : "");
-    if (uri.empty()) return all_.empty() && !binary.empty() ? binary : std::span<std::byte>();
+    if (uri.empty() && !all_.empty()) return {};
+    if (uri.empty()) {
+        // Some exporters do not pad the JSON that comes before the chunk.
+        const bool aligned = reinterpret_cast<std::uintptr_t>(binary.data()) % 4 == 0;
+        return aligned ? binary : made_.emplace_back(binary.begin(), binary.end());
+    }
     try {
         if (uri.starts_with("data:")) return made_.emplace_back(decode_data_uri(uri));
         const std::filesystem::path& file = files_.emplace_back(folder / unescape(uri));

@@ -1,6 +1,7 @@
 #include "mesh.hpp"
 
 #include <cmath>
+#include <cstring>
 
 #include "draco.hpp"
 
@@ -88,14 +89,13 @@ private:
         return &decoded;
     }
 
-    /// The first position, on the axes where the declared bounds are far from the origin for their size. Two
+    /// The first position, on the axes where the bounds are far from the origin for their size. Two
     /// floats within a factor of two have an exact difference.
     Point pivot(const Accessor& positions) const {
         constexpr double far = 256;
-        const JsonObject declared = document_.element("accessors", positions.index, {});
-        const std::optional<std::pair<Point, Point>> bounds = declared_bounds(declared);
-        if (!bounds || positions.format->encoding != Encoding::ieee || positions.count == 0) return {};
-        const auto& [low, high] = *bounds;
+        if (positions.format->encoding != Encoding::ieee || positions.count == 0) return {};
+        const auto declared = declared_bounds(document_.element("accessors", positions.index, {}));
+        const auto [low, high] = declared ? *declared : measured_bounds(positions);
         const double size = std::max({high[0] - low[0], high[1] - low[1], high[2] - low[2]});
         Point corner{};
         for (std::size_t c = 0; c < 3; ++c) corner[c] = std::abs(low[c]) > far * size ? low[c] : 0;
@@ -105,6 +105,21 @@ private:
         for (std::size_t c = 0; c < 3; ++c)
             corner[c] = corner[c] != 0 && std::abs(first[c] - low[c]) <= 2 * size ? first[c] : 0;
         return corner;
+    }
+
+    std::pair<Point, Point> measured_bounds(const Accessor& positions) const {
+        if (!positions.data) return {};  // all but a few are zero
+        std::pair<Point, Point> bounds{{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
+        const std::span<const std::byte> bytes = document_.buffers().bytes(*positions.data);
+        for (std::size_t k = 0; k < positions.count; ++k) {
+            std::array<float, 3> position{};
+            std::memcpy(position.data(), &bytes[k * positions.stride], sizeof(position));
+            for (std::size_t c = 0; c < 3; ++c) {
+                bounds.first[c] = std::min<double>(bounds.first[c], position[c]);
+                bounds.second[c] = std::max<double>(bounds.second[c], position[c]);
+            }
+        }
+        return bounds;
     }
 
     /// Viewers do without them, so bounds of any other form count as absent.

@@ -67,6 +67,26 @@ const Matrix& Skins::world_of(std::size_t node) {
     return worlds_.at(node);
 }
 
+Point skinned_pivot(const Buffers& buffers, const Primitive& primitive, const Skin& skin) {
+    Point sum{};
+    double total = 0;
+    for (const InfluenceSet& set : primitive.influences) {
+        const std::size_t count = std::min<std::size_t>(set.joints->count, 1);
+        const std::vector<Floats> joints = read_floats(buffers, *set.joints, count);
+        const std::vector<Floats> weights = read_floats(buffers, *set.weights, count);
+        for (std::size_t k = 0; k < 4 * count; ++k) {
+            const float joint = joints[0][k];
+            if (!(weights[0][k] > 0 && joint >= 0 && joint < static_cast<float>(skin.joints.size())))
+                continue;
+            const Point place = moved(skin.joints[static_cast<std::size_t>(joint)], primitive.pivot);
+            for (std::size_t c = 0; c < 3; ++c) sum[c] += weights[0][k] * place[c];
+            total += weights[0][k];
+        }
+    }
+    return total > 0 ? Point{sum[0] / total, sum[1] / total, sum[2] / total}
+                     : moved(skin.joints.front(), primitive.pivot);
+}
+
 void blame_influences(const Buffers& buffers, const Primitive& primitive, const Skin& skin) {
     const std::size_t vertices = primitive.positions->count;
     std::vector<float> sums(vertices);

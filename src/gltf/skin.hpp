@@ -29,6 +29,10 @@ private:
     std::map<std::size_t, Matrix> worlds_;
 };
 
+/// Where the joints of the first vertex take the pivot. That is near the primitive, however far the skin's
+/// other joints are.
+Point skinned_pivot(const Buffers& buffers, const Primitive& primitive, const Skin& skin);
+
 /// Says what is wrong with the first vertex that cannot be skinned, in a primitive that has one.
 [[noreturn]] void blame_influences(const Buffers& buffers, const Primitive& primitive, const Skin& skin);
 

@@ -106,6 +106,12 @@ class Results(CaptureCase):
         path = self.write("in.gltf", "\ufeff" + json.dumps(scene.json, indent=1).replace("\n", "\r\n"))
         self.assertEqual(json.loads(self.call(CLMARSHAL, "capture", path, "--json"))["area"], 0.5)
 
+    def test_a_glb_whose_json_is_not_padded(self):
+        glb = one_triangle().glb()
+        total, length = struct.unpack_from("<II", glb, 8)
+        odd = glb[:8] + struct.pack("<II", total + 1, length + 1) + glb[16 : 20 + length] + b" " + glb[20 + length :]
+        self.assertEqual(self.measures(self.write("odd.glb", odd))["area"], 0.5)
+
     def test_a_terminal_gets_a_progress_bar(self):
         ours, theirs = pty.openpty()
         subprocess.run([CLMARSHAL, "capture", self.write("in.glb", one_triangle().glb())], stderr=theirs, stdout=subprocess.DEVNULL, check=True)
@@ -138,12 +144,31 @@ class FarFromTheOrigin(CaptureCase):
             self.assertEqual(self.facets(scene, "--origin=4500000,4300000,1400000"), [((0, 0, 1), (0, 0, 0), (0.2, 0, 0), (0, 0.2, 0))])
             self.assertEqual(self.facets(scene, "--allow-rounding", says=["32-bit floats"])[0][1:], (tuple(self.PLACE),) * 3)
 
-    def test_positions_that_are_stored_far_away_turn_without_loss(self):
+    def test_joints_that_carry_no_weight_may_be_anywhere(self):
+        for root in ([0, 0, 0], [-6378137, 0, 0], [9e6, 9e6, 9e6]):
+            scene = list(self.scenes())[-1]
+            scene.json["skins"][0]["joints"] += [scene.node(translation=root), scene.node(translation=root)]
+            self.assertAlmostEqual(self.measures(scene)["area"], 0.02, delta=1e-8)
+
+    def test_a_large_triangle_does_not_excuse_the_loss_of_a_small_one(self):
         scene = Scene()
+        scene.node(mesh=scene.mesh(scene.accessor("f", [(0, 0, 0), (1000, 0, 0), (0, 1000, 0), (0, 0, 0), (0.1, 0, 0), (0, 0.1, 0)])), translation=self.PLACE)
+        self.refused(scene, "32-bit floats", "--origin=4500500,4300500,1400000")
+
+    def test_a_part_that_is_scaled_to_nothing_is_no_loss(self):
+        scene = one_triangle()
+        scene.node(mesh=0, scale=[1e-6] * 3, translation=[5, 5, 5])
+        self.assertEqual(len(self.facets(scene)), 2)
+        scene.node(mesh=0, scale=[0.2] * 3, translation=self.PLACE)
+        self.refused(scene, "Pass --allow-rounding")
+
+    def test_positions_that_are_stored_far_away_turn_without_loss(self):
         x = 4194304
-        positions = scene.accessor("f", [(x, x, 0), (x + 1, x, 0), (x, x + 1, 0)], min=[x, x, 0], max=[x + 1, x + 1, 0])
-        scene.node(mesh=scene.mesh(positions), matrix=[0.6, 0.8, 0, 0, -0.8, 0.6, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1])
-        self.assert_measures(self.measures(scene), {"triangles": 1, "min": [-838861.6, 5872025.6, 0], "max": [-838860.2, 5872026.4, 0], "area": 0.5}, 1e-6)
+        for bounds in ({"min": [x, x, 0], "max": [x + 1, x + 1, 0]}, {}):
+            scene = Scene()
+            positions = scene.accessor("f", [(x, x, 0), (x + 1, x, 0), (x, x + 1, 0)], **bounds)
+            scene.node(mesh=scene.mesh(positions), matrix=[0.6, 0.8, 0, 0, -0.8, 0.6, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1])
+            self.assert_measures(self.measures(scene), {"triangles": 1, "min": [-838861.6, 5872025.6, 0], "max": [-838860.2, 5872026.4, 0], "area": 0.5}, 1e-6)
 
 
 class BadInput(CaptureCase):
