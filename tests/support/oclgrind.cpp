@@ -13,10 +13,14 @@ bool runs(cl_context context) { return cm::detail::common_traits(context).platfo
 /// A kernel that relies on a new buffer's bytes gets dirt, and so a wrong result.
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, std::size_t size, void* from, cl_int* status) {
     constexpr std::size_t longest_simulated = std::size_t{16} << 20U;
-    if (from != nullptr || size > longest_simulated || !oclgrind::runs(context))
+    if (size > longest_simulated || (flags & CL_MEM_COPY_HOST_PTR) != 0 || !oclgrind::runs(context))
         return REAL(clCreateBuffer)(context, flags, size, from, status);
     Bytes dirty(size, dirt);
-    return REAL(clCreateBuffer)(context, flags | CL_MEM_COPY_HOST_PTR, size, dirty.data(), status);
+    if (from == nullptr)
+        return REAL(clCreateBuffer)(context, flags | CL_MEM_COPY_HOST_PTR, size, dirty.data(), status);
+    // A buffer over host memory is never stored to, so it takes over the record of one that has been.
+    clReleaseMemObject(REAL(clCreateBuffer)(context, CL_MEM_COPY_HOST_PTR, size, dirty.data(), status));
+    return REAL(clCreateBuffer)(context, flags, size, from, status);
 }
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern,
