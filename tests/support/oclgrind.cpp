@@ -15,12 +15,14 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, std::size_t size, 
     constexpr std::size_t longest_simulated = std::size_t{16} << 20U;
     if (size > longest_simulated || (flags & CL_MEM_COPY_HOST_PTR) != 0 || !oclgrind::runs(context))
         return REAL(clCreateBuffer)(context, flags, size, from, status);
-    Bytes dirty(size, dirt);
+    Bytes bytes(size, dirt);
     if (from == nullptr)
-        return REAL(clCreateBuffer)(context, flags | CL_MEM_COPY_HOST_PTR, size, dirty.data(), status);
-    // A buffer over host memory is never stored to, so it takes over the record of one that has been.
-    clReleaseMemObject(REAL(clCreateBuffer)(context, CL_MEM_COPY_HOST_PTR, size, dirty.data(), status));
-    return REAL(clCreateBuffer)(context, flags, size, from, status);
+        return REAL(clCreateBuffer)(context, flags | CL_MEM_COPY_HOST_PTR, size, bytes.data(), status);
+    cl_mem buffer = REAL(clCreateBuffer)(context, flags, size, from, status);
+    std::memcpy(bytes.data(), from, size);
+    const cl::CommandQueue queue(cl::Context(context, true));
+    REAL(clEnqueueWriteBuffer)(queue(), buffer, CL_TRUE, 0, size, bytes.data(), 0, nullptr, nullptr);
+    return buffer;
 }
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern,
