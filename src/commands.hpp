@@ -1,7 +1,7 @@
 // The subcommands. Each returns an exit status, or throws.
 #pragma once
 
-#include <clmarshal/print/glsl_options.hpp>
+#include <clmarshal/targets/glsl/options.hpp>
 #include <filesystem>
 
 namespace clmarshal::cli {

@@ -1,6 +1,6 @@
 #include "device_accessors.hpp"
 
-#include <clmarshal/opencl/compile.hpp>
+#include <clmarshal/opencl/program/compile.hpp>
 
 namespace clmarshal::cli {
 namespace {

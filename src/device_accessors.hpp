@@ -1,7 +1,7 @@
 // A scene's accessors as streams over its buffers, which reach the device as they lie in the file.
 #pragma once
 
-#include <clmarshal/opencl/stream.hpp>
+#include <clmarshal/opencl/stream/stream.hpp>
 
 #include "gltf/accessor.hpp"
 

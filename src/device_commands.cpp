@@ -1,5 +1,5 @@
 // `devices` and `selftest`.
-#include <clmarshal/opencl/self_test.hpp>
+#include <clmarshal/opencl/self_test/self_test.hpp>
 #include <iostream>
 #include <nlohmann/json.hpp>
 

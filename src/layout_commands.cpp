@@ -24,7 +24,7 @@ int run_gen(const GenOptions& options) {
     const std::string source =
         in_file(detail::join({options.layouts.begin(), options.layouts.end()}, ", "), [&] {
             return options.language == "glsl"
-                       ? glsl_source(detail::numbered_buffers(layouts, options.buffers, options.glsl))
+                       ? glsl_source(glsl_buffers(layouts, options.buffers, options.glsl))
                        : opencl_source(layouts);
         });
     for (const std::filesystem::path& input : options.layouts) require_different(input, options.output);

@@ -1,7 +1,7 @@
 // Runs triangle capture over a whole glTF scene.
 #pragma once
 
-#include <clmarshal/bulk/capture.hpp>
+#include <clmarshal/opencl/bulk/capture.hpp>
 
 #include "gltf/scene.hpp"
 

@@ -32,7 +32,7 @@ endfunction()
 
 # Host code, under ASan and UBSan.
 add_test_program(host json_test.cpp codec/codec_test.cpp host/convert_test.cpp layout/block_layout_test.cpp
-    layout/builder_test.cpp layout/format_test.cpp print/glsl_test.cpp print/opencl_test.cpp reflect/layout_of_test.cpp
+    layout/builder_test.cpp layout/format_test.cpp targets/glsl_test.cpp targets/opencl_test.cpp reflect/layout_of_test.cpp
     fuzz/input_test.cpp)
 get_target_property(gltf_sources clmarshal_gltf SOURCES)
 list(TRANSFORM gltf_sources PREPEND "${PROJECT_SOURCE_DIR}/src/")

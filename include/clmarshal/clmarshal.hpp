@@ -2,10 +2,10 @@
 // Conversion, explain(), GLM, JSON, GL and Vulkan have headers of their own beside this one.
 #pragma once
 
-#include "bulk/capture.hpp"
-#include "bulk/filter.hpp"
-#include "bulk/transform.hpp"
-#include "launch/launch.hpp"
-#include "opencl/build.hpp"
-#include "opencl/check_struct.hpp"
+#include "opencl/build/build.hpp"
+#include "opencl/bulk/capture.hpp"
+#include "opencl/bulk/filter.hpp"
+#include "opencl/bulk/transform.hpp"
+#include "opencl/launch/launch.hpp"
+#include "opencl/self_test/check_struct.hpp"
 #include "source.hpp"

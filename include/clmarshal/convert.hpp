@@ -2,6 +2,6 @@
 // Without OpenCL, include host/convert.hpp and host/view.hpp.
 #pragma once
 
-#include "bulk/convert.hpp"
 #include "host/convert.hpp"
 #include "host/view.hpp"
+#include "opencl/bulk/convert.hpp"

@@ -21,7 +21,7 @@ static std::string generate(const std::vector<Layout>& layouts, const std::vecto
     GlslOptions options{.binding = static_cast<unsigned>(std::stoul(arguments.at(1))),
                         .read_only = arguments.at(3) != "-"};
     if (arguments.at(2) != "-") options.set = static_cast<unsigned>(std::stoul(arguments.at(2)));
-    return glsl_source(numbered_buffers(layouts, {arguments.begin() + 4, arguments.end()}, options));
+    return glsl_source(glsl_buffers(layouts, {arguments.begin() + 4, arguments.end()}, options));
 }
 
 }  // namespace clmarshal::detail

@@ -5,7 +5,7 @@
 
 #include "gl.hpp"
 #include "graphics/gl_share_group.hpp"
-#include "opencl/stream.hpp"
+#include "opencl/stream/stream.hpp"
 
 namespace clmarshal::detail {
 

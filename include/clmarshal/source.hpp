@@ -2,15 +2,15 @@
 #pragma once
 
 #include "layout/block_layout.hpp"
-#include "print/glsl.hpp"
-#include "print/opencl.hpp"
 #include "reflect/layout_of.hpp"
+#include "targets/glsl/source.hpp"
+#include "targets/opencl/source.hpp"
 
 namespace clmarshal {
 
 template <class First, class... Rest>
-std::string opencl_source() {
-    return opencl_source(layouts_of<First, Rest...>());
+std::string opencl_source(const OpenclOptions& options = {}) {
+    return opencl_source(layouts_of<First, Rest...>(), options);
 }
 
 template <class T>

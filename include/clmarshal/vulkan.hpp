@@ -3,8 +3,8 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include "check/glsl_probe.hpp"
 #include "graphics/attributes.hpp"
+#include "graphics/glsl_probe.hpp"
 #include "source.hpp"
 
 namespace clmarshal::vulkan {

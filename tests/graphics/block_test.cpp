@@ -17,7 +17,7 @@ std::string block_shader(const cm::Layout& block, const std::string& qualifiers,
 /// array as one.
 std::map<std::string, std::size_t> expected_offsets(const cm::Layout& block) {
     std::map<std::string, std::size_t> offsets;
-    const cm::Layout named = cm::detail::with_device_names(block, cm::detail::Language::glsl);
+    const cm::Layout named = cm::detail::with_device_names(block, cm::detail::GlslTarget());
     for (const cm::detail::Member& leaf : cm::detail::leaves(named)) {
         const std::size_t rank = leaf.dimensions.size() - (leaf.field().matrix ? 1 : 0);
         offsets[leaf.path(std::vector<std::string>(rank, "0"))] = leaf.offset;

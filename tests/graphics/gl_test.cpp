@@ -56,8 +56,9 @@ TEST_F(Gl, VertexFetchAgreesWithOurDecodingOfEveryFormat) {
         const cm::Layout layout = cm::element_layout(format);
         const cm::detail::Probe probe(layout);
         const std::size_t size = format->scalar == cm::Scalar::f64 ? 8 : 4;
-        const Bytes fetched = fetch(layout, probe.readable(),
-                                    cm::detail::Dialect(cm::detail::Language::glsl).type(format), size);
+        const Bytes fetched =
+            fetch(layout, probe.readable(),
+                  cm::detail::GlslTarget().type_name({format->scalar, format->components}), size);
         for (std::size_t k = 0; k < probe.records() * format->components; ++k) {
             const std::uint64_t ours = cm::detail::decode(
                 format, &probe.readable()[k / format->components * format->size])[k % format->components];

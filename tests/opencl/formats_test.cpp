@@ -21,27 +21,30 @@ protected:
 
     /// Values cross as four 64-bit integers, so that no float instruction of the test's own touches them.
     static std::string kernel_source(const std::vector<cm::Layout>& all) {
-        const cm::detail::Dialect dialect(cm::detail::Language::opencl);
         std::string cases;
         for (std::size_t k = 0; k < all.size(); ++k) {
             const cm::Format format = all[k].fields[0].format;
-            const char* as_float = format->scalar == cm::Scalar::f32   ? "as_float((uint)$0)"
-                                   : format->scalar == cm::Scalar::f64 ? "as_double($0)"
-                                                                       : "$0";
-            const char* as_bits = format->scalar == cm::Scalar::f32   ? "as_uint($0)"
-                                  : format->scalar == cm::Scalar::f64 ? "as_ulong($0)"
-                                                                      : "$0";
+            const bool single = format->scalar == cm::Scalar::f32;
+            const bool twofold = format->scalar == cm::Scalar::f64;
             std::string in;
             std::string out;
             for (unsigned c = 0; c < format->components; ++c) {
-                in += text("$0 = $1; ", dialect.component(format, "v", c),
-                           text(as_float, text("value[$0]", c)));
-                out += text("value[$0] = $1; ", c, text(as_bits, dialect.component(format, "v", c)));
+                const std::string component = format->components == 1 ? "v" : text("v.s$0", c);
+                in += text("$0 = $1value[$2]); ", component,
+                           single    ? "as_float((uint)"
+                           : twofold ? "as_double("
+                                     : "(",
+                           c);
+                out += text("value[$0] = $1($2); ", c,
+                            single    ? "as_uint"
+                            : twofold ? "as_ulong"
+                                      : "",
+                            component);
             }
             cases += text(
                 "case $0: { $1 v; if (encodes) { $2 $3_store((global $3_packed*)codes, i, v); }\n"
                 "else { v = $3_load((global $3_packed*)codes, i); $4 } } break;\n",
-                k, dialect.type(format), in, all[k].name, out);
+                k, cm::detail::opencl_type(format->scalar, format->components), in, all[k].name, out);
         }
         return text(
             "kernel void run(uint format, uint encodes, global uchar* codes, global ulong* values, uint "

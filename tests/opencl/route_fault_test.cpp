@@ -33,7 +33,7 @@ struct Fault {
 class PlantedFaultInARoute : public OnDevice, public testing::WithParamInterface<Fault> {
 protected:
     void use(User user, const std::string& options) {
-        const std::string groups =
+        static constexpr const char* groups =
             "kernel void k(global $0_packed* p) { local $0_tile tile; $0_store_$1(p, 0, 0, $0_load(p, 0), "
             "&tile); }";
         switch (user) {
@@ -83,8 +83,8 @@ constexpr const char* wrong_word_drain = "CM_WRITE32(global, cm_to, cm_word + 1)
 INSTANTIATE_TEST_SUITE_P(
     Routes, PlantedFaultInARoute,
     testing::Values(
-        Fault{"AppendThatStoresNothing", User::self_test, false, "if (cm_slots.y != 0) NAME##_store",
-              "if (false) NAME##_store", "Vertex_append"},
+        Fault{"AppendThatStoresNothing", User::self_test, false, "if (cm_slots.y != 0) Vertex_store",
+              "if (false) Vertex_store", "Vertex_append"},
         Fault{"AppendThatLosesItsOffset", User::append, false, "cm_buffer, cm_state->cm_offset",
               "cm_buffer, 0", "Vertex_append"},
         Fault{"UncountedDrop", User::append, false, "cm_tally(cm_state->cm_dropped, cm_count - cm_fit);", "",
@@ -96,15 +96,15 @@ INSTANTIATE_TEST_SUITE_P(
               "_group on"},
         Fault{"DrainOverPadding", User::padded_groups, true, "if (cm_owned == 15)", "if (cm_owned != 0)",
               "which is padding"},
-        Fault{"GroupThatMakesNoRun", User::groups, true, "if (cm_run == 0 && cm_i < cm_count) NAME##_store",
-              "if (false) NAME##_store", "Vertex_store_group"},
+        Fault{"GroupThatMakesNoRun", User::groups, true, "if (cm_run == 0 && cm_i < cm_count) Vertex_store",
+              "if (false) Vertex_store", "Vertex_store_group"},
         Fault{"GroupRank", User::groups, false, "cm_shared.x + cm_rank", "cm_shared.x",
               "Vertex_append_group"},
         Fault{"TransformFill", User::transform, true, wide_fill, wrong_wide_fill, "the bulk kernel's load"},
         Fault{"TransformDrain", User::transform, true, word_drain, wrong_word_drain,
               "the bulk kernel's store"},
-        Fault{"TransformRecord", User::transform, false, "id##_offset), cm_i, id);",
-              "id##_offset), cm_i & ~1UL, id);", "the bulk kernel's store"},
+        Fault{"TransformRecord", User::transform, false, "(cm_streams.cm_out0, cm_i, ",
+              "(cm_streams.cm_out0, cm_i & ~1UL, ", "the bulk kernel's store"},
         Fault{"FilterFill", User::filter, true, word_fill, wrong_word_fill, "the filter's load"},
         Fault{"FilterDrain", User::filter, true, wide_drain, wrong_wide_drain, "other records"},
         Fault{"FilterCopy", User::filter, false, "cm_source[cm_chosen[cm_k]]", "cm_source[0]",

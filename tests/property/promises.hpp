@@ -133,8 +133,8 @@ private:
     cm::AppendCount append_copies(const cm::DynamicStream& in, const cm::DynamicStream& out,
                                   std::size_t period, bool as_group) {
         const cm::Layout& layout = in.layout();
-        const std::string append = text(
-            as_group ? "$0_append_group(out, keep, v, &tile)" : "if (keep) $0_append(out, v)", layout.name);
+        const std::string append = as_group ? layout.name + "_append_group(out, keep, v, &tile)"
+                                            : text("if (keep) $0_append(out, v)", layout.name);
         const cl::Program program =
             cm::build(context, layout,
                       text(R"(

@@ -7,7 +7,7 @@
 #include <clmarshal/clmarshal.hpp>
 #include <clmarshal/convert.hpp>
 #include <clmarshal/explain.hpp>
-#include <clmarshal/print/glsl_counters.hpp>
+#include <clmarshal/graphics/glsl_counters.hpp>
 #include <filesystem>
 #include <fstream>
 #include <random>

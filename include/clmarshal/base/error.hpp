@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "linkage.hpp"
 #include "text.hpp"
 
 namespace clmarshal {
@@ -14,9 +15,16 @@ public:
 
 namespace detail {
 
+/// Apart from fail(), so that each of its many uses is only a call.
+[[noreturn, gnu::noinline, gnu::cold]] inline void throw_error(std::string_view pattern,
+                                                               std::initializer_list<Piece> pieces) {
+    throw Error(substitute(pattern, pieces));
+}
+
+/// Throws an Error with this text().
 template <class... Arguments>
-[[noreturn]] void fail(std::string_view pattern, const Arguments&... arguments) {
-    throw Error(text(pattern, arguments...));
+[[noreturn]] void fail(Pattern<sizeof...(Arguments)> pattern, const Arguments&... arguments) {
+    throw_error(pattern.letters, {Piece(arguments)...});
 }
 
 }  // namespace detail

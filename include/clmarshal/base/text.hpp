@@ -35,6 +35,22 @@ private:
     Kind kind_ = Kind::string;
 };
 
+/// Not constexpr, so that a compiler's message about a wrong pattern names it.
+inline void the_pattern_and_the_arguments_of_text_disagree() {}
+
+/// A literal that has each of $0, $1... for `Count` arguments, and no other. Anything else does not compile.
+template <std::size_t Count>
+struct Pattern {
+    consteval Pattern(const char* literal) : letters(literal) {
+        unsigned used = 0;
+        for (std::size_t at = letters.find('$'); at != std::string_view::npos; at = letters.find('$', at + 1))
+            used |= 1U << std::min(static_cast<unsigned>(literal[at + 1] - '0'), 31U);
+        if (Count > 10 || used != (1U << Count) - 1) the_pattern_and_the_arguments_of_text_disagree();
+    }
+
+    std::string_view letters;
+};
+
 inline std::string substitute(std::string_view pattern, std::initializer_list<Piece> pieces) {
     std::string out;
     for (std::size_t at = pattern.find('$'); at != std::string_view::npos; at = pattern.find('$')) {
@@ -45,10 +61,10 @@ inline std::string substitute(std::string_view pattern, std::initializer_list<Pi
     return out += pattern;
 }
 
-/// Replaces $0 to $9 with the arguments. The pattern is always a literal; arguments are not scanned.
+/// Replaces $0 to $9 with the arguments, which are not scanned themselves.
 template <class... Arguments>
-std::string text(std::string_view pattern, const Arguments&... arguments) {
-    return substitute(pattern, {Piece(arguments)...});
+std::string text(Pattern<sizeof...(Arguments)> pattern, const Arguments&... arguments) {
+    return substitute(pattern.letters, {Piece(arguments)...});
 }
 
 inline std::string join(const std::vector<std::string>& items, std::string_view separator) {
@@ -65,6 +81,25 @@ inline std::vector<std::string> split(std::string_view list, char separator) {
     for (std::size_t at = 0; at < list.size(); at += items.back().size() + 1)
         items.emplace_back(list.substr(at, list.find(separator, at) - at));
     return items;
+}
+
+/// Whether `word` is one of the space-separated `words`.
+inline bool is_listed(std::string_view words, std::string_view word) {
+    for (std::size_t at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
+    }
+    return false;
+}
+
+inline bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
+    return std::any_of(prefixes.begin(), prefixes.end(),
+                       [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_name_character(char c) {
+    return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
 inline std::string hex(std::uint64_t value, std::size_t least_digits = 1) {

@@ -1,10 +1,10 @@
 // Storage buffers, driver limits and the self-test on GL.
 #pragma once
 
-#include "../check/glsl_probe.hpp"
-#include "../print/glsl_counters.hpp"
 #include "../reflect/layout_of.hpp"
 #include "gl_buffer.hpp"
+#include "glsl_counters.hpp"
+#include "glsl_probe.hpp"
 
 namespace clmarshal {
 namespace detail {

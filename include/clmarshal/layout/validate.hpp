@@ -19,11 +19,6 @@ inline constexpr std::size_t alignment = 4096;
 
 namespace detail {
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool is_name_character(char c) {
-    return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 /// Names go into generated source, so nothing but an identifier may pass.
 inline void check_name(std::string_view name, std::string_view what) {
     if (name.size() > limits::name_length) {

@@ -1,5 +1,5 @@
 // The access plan: which loads, stores, shifts and masks reach each field, given the alignment that is
-// guaranteed. It is decided here once; the printers only spell it.
+// guaranteed. It is decided here once; lowering only follows it.
 #pragma once
 
 #include <map>
@@ -47,9 +47,25 @@ struct Slice {
     unsigned bits = 0;
 };
 
+/// One step from a value to a part of it: to a member, or to an element of an array.
+struct Step {
+    const Field* member = nullptr;
+    std::size_t index = 0;
+    std::size_t loop = 0;      ///< the depth of the loop whose counter adds to the index, or 0
+    std::size_t per_turn = 0;  ///< what each turn of that loop adds
+};
+
+/// From the value that is read or written, to one of its parts.
+using Path = std::vector<Step>;
+
+inline Path followed_by(Path path, Step step) {
+    path.push_back(step);
+    return path;
+}
+
 /// One value at a constant offset.
 struct Leaf {
-    std::string value;  ///< the expression that names it, such as `v.child[2]`
+    Path path;
     Format format;
     std::size_t offset = 0;
     std::vector<std::size_t> parts{};
@@ -57,7 +73,7 @@ struct Leaf {
 
 /// An array that moves as plain bytes.
 struct ArrayCopy {
-    std::string value;
+    Path path;
     std::size_t offset = 0;
     std::size_t bytes = 0;
 };
@@ -77,8 +93,6 @@ struct Block {
     std::vector<Block> loops{};
 };
 
-inline std::string loop_index(std::size_t depth) { return text("cm_k$0", depth); }
-
 /// How many values the field has, leaving out its dimensions before `dimension`.
 inline std::size_t values_in(const Field& field, std::size_t dimension = 0) {
     std::size_t values = field.record ? 0 : 1;
@@ -89,7 +103,7 @@ inline std::size_t values_in(const Field& field, std::size_t dimension = 0) {
     return values;
 }
 
-/// Whether the field's elements, from `dimension` inward, have the bytes that an OpenCL C array of them has.
+/// Whether the field's elements, from `dimension` inward, have the bytes that a C array of them has.
 inline bool lies_as_decoded(const Field& field, std::size_t dimension) {
     const Format format = field.format;
     if (!format || !stores_as_is(format) || format->components == 3 || format->scalar == Scalar::boolean)
@@ -105,47 +119,47 @@ class Planner {
 public:
     explicit Planner(AccessRules rules) : rules_(rules) {}
 
-    /// Plans `field`, whose value is named `value`, from an address of the given alignment.
-    Block plan(const Field& field, const std::string& value, std::size_t alignment) const {
+    /// Plans `field`, which must outlive the plan, from an address of the given alignment.
+    Block plan(const Field& field, std::size_t alignment) const {
         Block block{.alignment = alignment};
-        add(block, field, 0, value, field.offset);
+        add(block, field, 0, {}, field.offset);
         connect(block);
         return block;
     }
 
     /// As plan(), but the field's outermost dimension is never a loop.
-    Block plan_each(const Field& field, const std::string& value, std::size_t alignment) const {
+    Block plan_each(const Field& field, std::size_t alignment) const {
         Block block{.alignment = alignment};
         const auto [count, stride] = field.dimensions.front();
         for (std::size_t k = 0; k < count; ++k)
-            add(block, field, 1, text("$0[$1]", value, k), field.offset + k * stride);
+            add(block, field, 1, {{.index = k}}, field.offset + k * stride);
         connect(block);
         return block;
     }
 
 private:
-    void add(Block& block, const Field& field, std::size_t dimension, const std::string& value,
+    void add(Block& block, const Field& field, std::size_t dimension, const Path& path,
              std::size_t offset) const {
         if (!holds_values(field)) return;
         if (dimension < field.dimensions.size()) {
-            add_array(block, field, dimension, value, offset);
+            add_array(block, field, dimension, path, offset);
         } else if (field.record) {
             for (const Field& inner : field.record->fields) {
-                add(block, inner, 0, text("$0.$1", value, inner.name), offset + inner.offset);
+                add(block, inner, 0, followed_by(path, {&inner}), offset + inner.offset);
             }
         } else {
-            block.leaves.push_back({value, field.format, offset});
+            block.leaves.push_back({path, field.format, offset});
         }
     }
 
-    void add_array(Block& block, const Field& field, std::size_t dimension, const std::string& value,
+    void add_array(Block& block, const Field& field, std::size_t dimension, const Path& path,
                    std::size_t offset) const {
         const auto [count, stride] = field.dimensions[dimension];
         const std::size_t element_values = values_in(field, dimension + 1);
         std::size_t looped = 0;
         if (count > 1 && count * element_values > rules_.most_unrolled) {
             if (rules_.copies_arrays && lies_as_decoded(field, dimension)) {
-                block.copies.push_back({value, offset, count * stride});
+                block.copies.push_back({path, offset, count * stride});
                 return;
             }
             // Small elements go several to an iteration, so that they still fill whole words.
@@ -155,24 +169,23 @@ private:
             if (group * element_values > rules_.most_unrolled) group = 1;
             Block loop{alignment_after(block.alignment, group * stride), block.depth + 1, count / group,
                        group * stride};
-            const std::string index = loop_index(loop.depth);
             for (std::size_t k = 0; k < group; ++k) {
-                const std::string subscript = group == 1 ? index : text("$0 * $1 + $2", group, index, k);
-                add(loop, field, dimension + 1, text("$0[$1]", value, subscript), offset + k * stride);
+                add(loop, field, dimension + 1, followed_by(path, {nullptr, k, loop.depth, group}),
+                    offset + k * stride);
             }
             connect(loop);
             looped = loop.count * group;
             block.loops.push_back(std::move(loop));
         }
         for (std::size_t k = looped; k < count; ++k) {
-            add(block, field, dimension + 1, text("$0[$1]", value, k), offset + k * stride);
+            add(block, field, dimension + 1, followed_by(path, {.index = k}), offset + k * stride);
         }
     }
 
     /// Covers bytes [begin, end), which all belong to fields, with the widest accesses allowed.
     void cover(Block& block, std::size_t begin, std::size_t end) const {
         if (rules_.whole_words) {
-            // From an aligned address these are the words of memory. Otherwise the printer shifts them.
+            // From an aligned address these are the words of memory. Otherwise they are shifted at run time.
             if (block.alignment >= 4) begin -= begin % 4;
             if (!block.words.empty() && block.alignment >= 4 && block.words.back().offset == begin)
                 begin += 4;
@@ -247,5 +260,30 @@ private:
 inline Field record_field(const Layout& layout) {
     return layout.bare ? layout.fields.front() : Field{.record = std::make_shared<const Layout>(layout)};
 }
+
+/// What a load, store, getter or setter reaches: a record, or one element of a field in it.
+struct Reach {
+    Field field;                       ///< its offset is from the record's start
+    std::vector<Dimension> indices{};  ///< the accessor's index parameters, after the record's
+
+    /// With `whole_matrices`, the element of a matrix field is a matrix, and otherwise a column.
+    static Reach of(const Member& member, bool whole_matrices) {
+        Reach reach{member.field(), member.dimensions};
+        reach.field.offset = member.offset;
+        reach.field.dimensions.clear();
+        reach.field.matrix = reach.field.matrix && whole_matrices;
+        if (reach.field.matrix) {
+            reach.field.dimensions.push_back(reach.indices.back());
+            reach.indices.pop_back();
+        }
+        return reach;
+    }
+
+    std::size_t alignment(std::size_t record_alignment) const {
+        for (const Dimension& index : indices)
+            record_alignment = alignment_after(record_alignment, index.stride);
+        return record_alignment;
+    }
+};
 
 }  // namespace clmarshal::detail

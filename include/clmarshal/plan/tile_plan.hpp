@@ -11,7 +11,7 @@ namespace clmarshal::detail {
 /// Longer records would not stay in registers, and are accessed directly.
 inline constexpr std::size_t longest_staged_record = 512;
 
-/// Whether to skew a tile (see kernels/tile.cl) whose work-items take `bytes` bytes each.
+/// Whether to skew a tile (see kernels/support/tile.cl) whose work-items take `bytes` bytes each.
 inline bool wants_skew(std::size_t bytes) {
     constexpr std::size_t banks = 32;
     const auto conflicts = [&](std::size_t skew) {

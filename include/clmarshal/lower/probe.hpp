@@ -1,0 +1,367 @@
+// The device's side of the self-test: functions that take a record through its accessors, and move each of
+// its values to or from lanes. check/probe.hpp says what lanes are, and judges them.
+#pragma once
+
+#include <utility>
+
+#include "../ir/printer.hpp"
+#include "names.hpp"
+#include "values.hpp"
+
+namespace clmarshal::detail::ir {
+
+/// The lanes that one value takes.
+inline std::size_t lanes_of(Format format) {
+    return std::size_t{format->components} * (size_of(format->scalar) == 8 ? 2 : 1);
+}
+
+/// Leads the names of the functions that test the accessors which start with `prefix`. The length keeps one
+/// layout's names apart from any other's.
+inline std::string probe_name(std::string_view prefix) {
+    return text("cm_probe$0_$1", prefix.size(), prefix);
+}
+
+/// Some of a test's routes, as one bit for each route's number.
+using Routes = std::uint32_t;
+
+/// A variable that all of a probe's functions can see.
+struct ProbeVariable {
+    std::string_view name{};  ///< without the prefix; empty for none
+    Type type{};
+    bool is_parameter = true;  ///< otherwise it is declared outside them
+};
+
+/// A family of getters and setters, and the routes that take them.
+struct FieldAccess {
+    ProbeVariable records;  ///< their first argument, if they have one before the index
+    std::string Accessor::*stem;
+    Routes gets = 0;
+    Routes sets = 0;
+    Routes adds = 0;  ///< to counters; none where this family has no counters
+};
+
+/// A function that loads or stores a whole record, and the routes that take it.
+struct RecordAccess {
+    std::string function;
+    Routes routes;
+    std::vector<ProbeVariable> arguments{};  ///< those before the index
+};
+
+/// What a target's self-test takes a layout through.
+struct ProbePlan {
+    std::string prefix;  ///< of the accessors' names
+    ProbeVariable lanes;
+    std::vector<ProbeVariable> parameters{};  ///< after the route, the record's index and its first lane
+    std::vector<FieldAccess> fields{};  ///< the first serves the routes that name no other way to a value
+    std::vector<RecordAccess> loads{};  ///< likewise; none where whole records are left out
+    std::vector<RecordAccess> stores{};
+    Routes gets_structs = 0;  ///< through the accessors of nested structs
+    Routes sets_structs = 0;
+    /// Compile time grows faster than a function does, so a longer record is tested in parts of this many
+    /// members.
+    std::size_t part_members = SIZE_MAX;
+};
+
+class ProbePrinter {
+public:
+    /// `layout` and `target` must outlive this.
+    ProbePrinter(const Layout& layout, const Target& target, ProbePlan plan)
+        : target_(target),
+          plan_(std::move(plan)),
+          named_(with_device_names(layout, target)),
+          accessors_(accessors(layout, named_, target)) {}
+    ProbePrinter(const ProbePrinter&) = delete;
+    ProbePrinter& operator=(const ProbePrinter&) = delete;
+
+    /// `PROBE_read(route, i, lane, parameters...)` shows record i in the lanes, and `PROBE_write` fills it
+    /// from them.
+    std::string routes() {
+        for (const bool reads : {true, false}) {
+            Function f(probe_name(plan_.prefix) + (reads ? "_read" : "_write"), nothing);
+            Scope s = open_routes(f, false);
+            s.whole = f.variable("v", whole_type());
+            if (reads) {
+                for (const RecordAccess& load : plan_.loads) in_part(s, {&ProbePrinter::load_record, &load});
+                visit_structs(s, plan_.gets_structs, &ProbePrinter::get_struct);
+                visit_leaves(s, &ProbePrinter::get_leaves);
+            } else {
+                visit_leaves(s, &ProbePrinter::set_leaves);
+                visit_structs(s, plan_.sets_structs, &ProbePrinter::set_struct);
+                for (const RecordAccess& store : plan_.stores)
+                    in_part(s, {&ProbePrinter::store_record, &store});
+            }
+            source_ += print(target_, f);
+        }
+        return std::exchange(source_, {});
+    }
+
+    /// `PROBE_show(&value, lanes, i)` writes a decoded record to the lanes of record i, and `PROBE_make`
+    /// reads one from there. Lanes that are no parameter are left out of the call.
+    std::string lane_function(bool shows, bool counters_have_lanes) {
+        const Role passing = shows ? Role::by_constant_reference : Role::by_reference;
+        Function f(probe_name(plan_.prefix) + (shows ? "_show" : "_make"), nothing);
+        const Expr whole = f.parameter("v", type_of(named_, target_), passing);
+        const Expr lanes = declare(f, plan_.lanes);
+        std::size_t record_lanes = 0;
+        for (const Accessor& a : accessors_)
+            record_lanes += a.member.format() && (counters_have_lanes || !a.member.field().is_counter())
+                                ? lanes_in(a.member)
+                                : 0;
+        const Expr lane = f.variable("lane", f.parameter("i", u32) * record_lanes);
+        for (std::span<const Accessor> rest = accessors_; !rest.empty();) {
+            Function part(text("$0_part$1", f.name, part_count_++), u32);
+            part.apart = true;
+            Scope s{part, part.parameter("v", whole->type, passing)};
+            s.lanes = declare(part, plan_.lanes);
+            s.lane = part.variable("lane", part.parameter("first", u32));
+            for (const Accessor& a : take_part(rest)) {
+                if (a.member.format() && (counters_have_lanes || !a.member.field().is_counter()))
+                    move_member(s, a.member, shows);
+            }
+            part.give(s.lane);
+            source_ += print(target_, part);
+            f.assign(lane, plan_.lanes.is_parameter
+                               ? make(Op::call, u32, {reference(whole), lanes, lane}, 0, part.name)
+                               : make(Op::call, u32, {reference(whole), lane}, 0, part.name));
+        }
+        return std::exchange(source_, {}) + print(target_, f);
+    }
+
+private:
+    /// A function that is being built, with what it can see.
+    struct Scope {
+        Function& f;
+        Expr whole{};
+        Expr lanes{};
+        Expr lane{};
+        Expr route{};
+        Expr i{};
+    };
+
+    /// Some statements, which may get a function of their own.
+    struct Piece;
+    using Lower = void (ProbePrinter::*)(Scope&, const Piece&) const;
+    struct Piece {
+        Lower lower;
+        const RecordAccess* record = nullptr;
+        std::span<const Accessor> members{};
+    };
+
+    /// While it lives, statements run once for each element of a member.
+    class EachElement {
+    public:
+        EachElement(Function& f, const Member& member, const Target& target, std::string_view counter = "j")
+            : reach(Reach::of(member, target.can.matrices)), type(type_of(reach.field, target)), f_(f) {
+            for (const Dimension& dimension : reach.indices)
+                indices.push_back(f.open_loop(text("$0$1", counter, indices.size()), dimension.count));
+            if (indices.empty()) f.open_scope();
+        }
+        EachElement(const EachElement&) = delete;
+        EachElement& operator=(const EachElement&) = delete;
+        ~EachElement() {
+            for (std::size_t k = 0; k < std::max<std::size_t>(indices.size(), 1); ++k) f_.close();
+        }
+
+        Reach reach;
+        Type type;
+        std::vector<Expr> indices;
+
+    private:
+        Function& f_;
+    };
+
+    static std::size_t lanes_in(const Member& leaf) { return leaf.element_count() * lanes_of(leaf.format()); }
+    static Expr use(Function& f, const ProbeVariable& variable) {
+        return f.global(text("cm_$0", variable.name), variable.type);
+    }
+    static Expr declare(Function& f, const ProbeVariable& variable) {
+        return variable.is_parameter ? f.parameter(variable.name, variable.type) : use(f, variable);
+    }
+
+    bool has_whole() const { return !plan_.loads.empty(); }
+    Type whole_type() const { return has_whole() ? type_of(named_, target_) : u32; }
+
+    std::span<const Accessor> take_part(std::span<const Accessor>& rest) const {
+        const std::span<const Accessor> part = rest.first(std::min(plan_.part_members, rest.size()));
+        rest = rest.subspan(part.size());
+        return part;
+    }
+
+    Scope open_routes(Function& f, bool is_part) const {
+        Scope s{f};
+        s.route = f.parameter("route", u32);
+        s.i = f.parameter("i", u32);
+        s.lane = f.variable("lane", f.parameter("first", u32));
+        s.lanes = declare(f, plan_.lanes);
+        for (const ProbeVariable& parameter : plan_.parameters) declare(f, parameter);
+        if (is_part) s.whole = f.parameter("v", whole_type(), Role::by_reference);
+        return s;
+    }
+
+    void in_part(Scope& s, const Piece& piece) {
+        if (accessors_.size() <= plan_.part_members) return (this->*piece.lower)(s, piece);
+        Function part(text("$0_part$1", probe_name(plan_.prefix), part_count_++), u32);
+        part.apart = true;
+        Scope inner = open_routes(part, true);
+        (this->*piece.lower)(inner, piece);
+        part.give(inner.lane);
+        source_ += print(target_, part);
+        std::vector<Expr> arguments{s.route, s.i, s.lane};
+        if (plan_.lanes.is_parameter) arguments.push_back(s.lanes);
+        for (const ProbeVariable& parameter : plan_.parameters) arguments.push_back(use(s.f, parameter));
+        arguments.push_back(reference(s.whole));
+        s.f.assign(s.lane, s.f.call(part.name, u32, arguments));
+    }
+
+    void visit_leaves(Scope& s, Lower lower) {
+        for (std::span<const Accessor> rest = accessors_; !rest.empty();)
+            in_part(s, {lower, nullptr, take_part(rest)});
+    }
+
+    /// Visits the outermost nested structs.
+    void visit_structs(Scope& s, Routes routes, Lower lower) {
+        for (const Accessor& a : accessors_) {
+            if (routes == 0 || a.member.format() || a.member.chain.size() > 1 ||
+                !holds_values(a.member.field()))
+                continue;
+            open_if_on(s, routes);
+            in_part(s, {lower, nullptr, {&a, 1}});
+            s.f.close();
+        }
+    }
+
+    static void open_if_on(const Scope& s, Routes routes) {
+        s.f.open_if(std::has_single_bit(routes) ? s.route == std::countr_zero(routes)
+                                                : nonzero(bits(routes) >> s.route & 1));
+    }
+
+    /// Assigns `call` to `place`, or without one makes the call for its effect, on some routes.
+    static void on(const Scope& s, Routes routes, Expr place, Expr call) {
+        if (routes == 0) return;
+        open_if_on(s, routes);
+        place.exists() ? s.f.assign(place, call) : s.f.evaluate(call);
+        s.f.close();
+    }
+
+    static Expr call(const Scope& s, const std::string& function, const Type& result,
+                     std::span<const ProbeVariable> leading, std::span<const Expr> indices, Expr value) {
+        std::vector<Expr> arguments;
+        for (const ProbeVariable& variable : leading) {
+            if (!variable.name.empty()) arguments.push_back(use(s.f, variable));
+        }
+        arguments.push_back(s.i);
+        arguments.insert(arguments.end(), indices.begin(), indices.end());
+        if (value.exists()) arguments.push_back(value);
+        return s.f.call(function, result, arguments);
+    }
+
+    Expr call(const Scope& s, const FieldAccess& access, const char* verb, const Accessor& a,
+              const EachElement& each, Expr value = {}) const {
+        return call(s, text("$0_$1$2", plan_.prefix, verb, a.*access.stem), each.type, {&access.records, 1},
+                    each.indices, value);
+    }
+
+    void load_record(Scope& s, const Piece& piece) const {
+        const Expr loaded = call(s, piece.record->function, s.whole->type, piece.record->arguments, {}, {});
+        piece.record == plan_.loads.data() ? s.f.assign(s.whole, loaded)
+                                           : on(s, piece.record->routes, s.whole, loaded);
+    }
+
+    // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is a Lower
+    void store_record(Scope& s, const Piece& piece) const {
+        on(s, piece.record->routes, {},
+           call(s, piece.record->function, nothing, piece.record->arguments, {}, s.whole));
+    }
+
+    void get_leaves(Scope& s, const Piece& piece) const {
+        for (const Accessor& a : piece.members) {
+            if (!a.member.format()) continue;
+            const bool counter = a.member.field().is_counter();
+            const char* verb = counter ? "read" : "get";
+            const EachElement each(s.f, a.member, target_);
+            const bool from_whole = has_whole() && !counter;
+            const Expr x = s.f.variable("x", from_whole ? element_of(s.whole, a.member, each.indices, target_)
+                                                        : call(s, plan_.fields.front(), verb, a, each));
+            for (const FieldAccess& access : std::span(plan_.fields).subspan(from_whole ? 0 : 1)) {
+                if (!counter || access.adds != 0) on(s, access.gets, x, call(s, access, verb, a, each));
+            }
+            move_lanes(s, x, true);
+        }
+    }
+
+    void set_leaves(Scope& s, const Piece& piece) const {
+        for (const Accessor& a : piece.members) {
+            if (!a.member.format()) continue;
+            const bool counter = a.member.field().is_counter();
+            const EachElement each(s.f, a.member, target_);
+            const Expr x = s.f.variable("x", each.type);
+            move_lanes(s, x, false);
+            if (has_whole() && !counter) s.f.assign(element_of(s.whole, a.member, each.indices, target_), x);
+            for (const FieldAccess& access : plan_.fields) {
+                // An outermost field is in no nested struct, so the routes of those set it by itself.
+                const Routes also =
+                    &access == plan_.fields.data() && a.member.chain.size() == 1 ? plan_.sets_structs : 0;
+                on(s, counter ? access.adds : access.sets | also, {},
+                   call(s, access, counter ? "add" : "set", a, each, x));
+            }
+        }
+    }
+
+    /// Value by value: some compilers give zeros when a whole struct is assigned to an element of a private
+    /// array.
+    void get_struct(Scope& s, const Piece& piece) const {
+        const Accessor& a = piece.members.front();
+        const EachElement each(s.f, a.member, target_);
+        const Expr got = s.f.let("s", call(s, plan_.fields.front(), "get", a, each));
+        for (const Member& leaf : leaves(*a.member.field().record)) {
+            if (leaf.field().is_counter()) continue;
+            const EachElement value(s.f, leaf, target_, "k");
+            s.f.assign(element_of(element_of(s.whole, a.member, each.indices, target_), leaf, value.indices,
+                                  target_),
+                       element_of(got, leaf, value.indices, target_));
+        }
+    }
+
+    void set_struct(Scope& s, const Piece& piece) const {
+        const Accessor& a = piece.members.front();
+        const EachElement each(s.f, a.member, target_);
+        s.f.evaluate(call(s, plan_.fields.front(), "set", a, each,
+                          element_of(s.whole, a.member, each.indices, target_)));
+    }
+
+    /// A counter is no part of a decoded record, so its lanes are passed over.
+    void move_member(Scope& s, const Member& leaf, bool outward) const {
+        if (leaf.field().is_counter()) return s.f.assign(s.lane, s.lane + lanes_in(leaf));
+        const EachElement each(s.f, leaf, target_);
+        const Expr element = element_of(s.whole, leaf, each.indices, target_);
+        const Expr x = outward ? s.f.let("x", element) : s.f.variable("x", each.type);
+        move_lanes(s, x, outward);
+        if (!outward) s.f.assign(element, x);
+    }
+
+    /// Moves `x`, a number, vector or matrix, to the next lanes or from them.
+    static void move_lanes(const Scope& s, Expr x, bool outward) {
+        const std::size_t width = size_of(x->type.scalar) == 8 ? 2 : 1;
+        std::size_t used = 0;
+        const auto slot = [&](std::size_t k) { return index(s.lanes, plus(s.lane, used + k)); };
+        for (std::size_t column = 0; column < (x->type.matrix ? x->type.dimensions.back().count : 1);
+             ++column) {
+            for (unsigned c = 0; c < x->type.components; ++c, used += width) {
+                const Expr value = component(x->type.matrix ? index(x, column) : x, c);
+                if (!outward) s.f.assign(value, from_bits(value->type, slot(0), slot(1)));
+                for (std::size_t k = 0; outward && k < width; ++k)
+                    s.f.assign(slot(k), to_bits(value, k == 1));
+            }
+        }
+        s.f.assign(s.lane, s.lane + used);
+    }
+
+    const Target& target_;
+    ProbePlan plan_;
+    Layout named_;
+    std::vector<Accessor> accessors_;
+    std::string source_;
+    std::size_t part_count_ = 0;
+};
+
+}  // namespace clmarshal::detail::ir

@@ -1,0 +1,82 @@
+// Decoded values: their types, their parts, and their bits.
+#pragma once
+
+#include "../ir/target.hpp"
+#include "../plan/access_plan.hpp"
+
+namespace clmarshal::detail::ir {
+
+inline Type type_of(Format format, const Target& target) {
+    return {format->scalar, format->components, target.can.halves && is_half(format)};
+}
+
+/// `field` has device names, and must outlive the type.
+inline Type type_of(const Field& field, const Target& target) {
+    Type type = field.record ? Type{.record = field.record->name} : type_of(field.format, target);
+    type.dimensions = field.dimensions;
+    type.matrix = field.matrix && target.can.matrices;
+    return type;
+}
+
+/// What a load gives. `named` has device names, and must outlive the type.
+inline Type type_of(const Layout& named, const Target& target) {
+    return named.bare ? type_of(named.fields.front(), target) : Type{.record = named.name};
+}
+
+/// One element of a member of `record`. Dimensions past the last index are left whole.
+inline Expr element_of(Expr record, const Member& member, std::span<const Expr> indices,
+                       const Target& target) {
+    if (record->type.record.empty()) return record;  // a bare layout's value is its one field
+    for (const Field* link : member.chain) {
+        record = ir::member(record, link->name, type_of(*link, target));
+        for (std::size_t d = 0; d < link->dimensions.size() && !indices.empty();
+             ++d, indices = indices.subspan(1))
+            record = index(record, indices.front());
+    }
+    return record;
+}
+
+/// One component from its bits. Only 64-bit types use `high`.
+inline Expr from_bits(const Type& type, Expr low, Expr high) {
+    if (type.scalar == Scalar::boolean) return nonzero(low);
+    if (type.scalar == Scalar::f32) return convert({Scalar::f32, 1, type.half}, bitcast(f32, low));
+    return size_of(type.scalar) < 8 ? convert({type.scalar}, low)
+                                    : bitcast({type.scalar}, construct(word_pair, {low, high}));
+}
+
+/// The low or high 32 bits of one component. Signed integers are sign-extended.
+inline Expr to_bits(Expr value, bool high = false) {
+    if (value->type.scalar == Scalar::f32) return bitcast(u32, convert(f32, value));
+    return size_of(value->type.scalar) < 8 ? convert(u32, value)
+                                           : component(bitcast(word_pair, value), high ? 1 : 0);
+}
+
+/// As cast_component() on the host.
+inline Expr cast(Expr value, Scalar to) {
+    const Scalar from = value->type.scalar;
+    if (from == to) return value;
+    const Expr magnitude = from == Scalar::f32   ? bitcast(u32, value) & bits(0x7FFFFFFF)
+                           : from == Scalar::f64 ? bitcast(u64, value) << 1 >> 1
+                                                 : value;
+    if (to == Scalar::boolean) return nonzero(magnitude);
+    if (from == Scalar::boolean || is_float(to)) return convert({to}, value);
+    const Expr saturated = make(Op::saturate, {to}, {value});
+    if (!is_float(from)) return saturated;
+    const Expr is_nan = magnitude > bits(from == Scalar::f32 ? 0x7F800000 : 0x7FF0000000000000);
+    return select(is_nan, convert({to}, Operand(0).as(*value->owner, Scalar::i32)), saturated);
+}
+
+/// A value of one format as another's. Missing components are 0, or 1 for w.
+inline Expr cast(Expr value, Format from, Format to) {
+    if (from == to) return value;
+    std::vector<Expr> components;
+    for (unsigned c = 0; c < to->components; ++c) {
+        components.push_back(
+            c < from->components
+                ? cast(component(value, c), to->scalar)
+                : convert({to->scalar}, Operand(c == 3 ? 1 : 0).as(*value->owner, Scalar::i32)));
+    }
+    return construct({to->scalar, to->components}, components);
+}
+
+}  // namespace clmarshal::detail::ir
