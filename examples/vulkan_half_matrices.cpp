@@ -1,5 +1,5 @@
 // A matrix multiply in true fp16 arithmetic on Vulkan, checked against the host.
-#include <clmarshal/host/convert.hpp>
+#include <clmarshal/convert.hpp>
 #include <iostream>
 #include <random>
 

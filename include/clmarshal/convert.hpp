@@ -1,7 +1,6 @@
-// Conversion between layouts, on the host and on a device, and views of single records.
-// Without OpenCL, include host/convert.hpp and host/view.hpp.
+// Conversion between layouts on the host, and views of single records. This needs no OpenCL; clmarshal.hpp
+// has conversion on a device.
 #pragma once
 
 #include "host/convert.hpp"
 #include "host/view.hpp"
-#include "opencl/bulk/convert.hpp"

@@ -1,10 +1,14 @@
 // Runs of floats to and from compact codes, eight at a time where the processor has AVX2 and F16C.
 //
-// The instructions are written out: <immintrin.h> would add a third to every user's compile time, and
-// -ffast-math would replace the divisions. The results are those of codes.hpp, bit for bit.
+// The results are those of codes.hpp, bit for bit. So that -ffast-math has nothing to change, there is no
+// division, and floats are classified as integers.
 #pragma once
 
 #include "../codec/codec.hpp"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 namespace clmarshal::detail {
 
@@ -21,10 +25,7 @@ namespace avx2 {
 
 #define CLMARSHAL_AVX2 __attribute__((target("avx2,f16c"))) inline
 
-using Floats = float __attribute__((vector_size(32)));
-using Ints = std::int32_t __attribute__((vector_size(32)));
-using Uints = std::uint32_t __attribute__((vector_size(32)));
-using Quad = std::int32_t __attribute__((vector_size(16)));
+// NOLINTBEGIN(portability-simd-intrinsics)
 
 template <class Vector>
 CLMARSHAL_AVX2 Vector load(const std::byte* from, std::size_t bytes = sizeof(Vector)) {
@@ -33,30 +34,39 @@ CLMARSHAL_AVX2 Vector load(const std::byte* from, std::size_t bytes = sizeof(Vec
     return value;
 }
 
+/// The codes over their limits, of which each half has the same. No such quotient lies so near the middle of
+/// two floats that a double's product with the reciprocal could round otherwise.
 template <bool Signed>
-CLMARSHAL_AVX2 Floats normalize(Ints codes, Floats limit) {
-    Floats value = __builtin_convertvector(codes, Floats);
-    asm("vdivps %1, %0, %0" : "+x"(value) : "x"(limit));
-    if constexpr (Signed) asm("vmaxps %1, %0, %0" : "+x"(value) : "x"(Floats{} - 1));
-    return value;
+CLMARSHAL_AVX2 __m256 normalize(__m256i codes, int limit, int last_limit) {
+    if constexpr (Signed)
+        codes = _mm256_max_epi32(codes, _mm256_setr_epi32(-limit, -limit, -limit, -last_limit, -limit, -limit,
+                                                          -limit, -last_limit));
+    const __m256d reciprocals = _mm256_setr_pd(1.0 / limit, 1.0 / limit, 1.0 / limit, 1.0 / last_limit);
+    const __m128 low =
+        _mm256_cvtpd_ps(_mm256_mul_pd(_mm256_cvtepi32_pd(_mm256_castsi256_si128(codes)), reciprocals));
+    const __m128 high =
+        _mm256_cvtpd_ps(_mm256_mul_pd(_mm256_cvtepi32_pd(_mm256_extracti128_si256(codes, 1)), reciprocals));
+    return _mm256_set_m128(high, low);
 }
 
+/// Eight floats, clamped to 0..1 or -1..1, times their limits, and rounded to nearest even. NaN gives 0.
 template <bool Signed>
-CLMARSHAL_AVX2 Ints round_scaled(Floats value, Floats limit) {
-    Floats ordered{};
-    Ints codes{};
-    asm("vcmpordps %1, %1, %0" : "=x"(ordered) : "x"(value));
-    asm("vandps %1, %0, %0" : "+x"(value) : "x"(ordered));
-    asm("vmaxps %1, %0, %0" : "+x"(value) : "x"(Floats{} - (Signed ? 1.0F : 0.0F)));
-    asm("vminps %1, %0, %0" : "+x"(value) : "x"(Floats{} + 1));
-    asm("vcvtps2dq %1, %0" : "=x"(codes) : "x"(value * limit));
-    return codes;
+CLMARSHAL_AVX2 __m256i quantize(const std::byte* from, int limit, int last_limit) {
+    const auto bits = load<__m256i>(from);
+    const __m256i size = Signed ? _mm256_and_si256(bits, _mm256_set1_epi32(INT32_MAX))
+                                : _mm256_max_epi32(bits, _mm256_setzero_si256());
+    const __m256i is_nan = _mm256_cmpgt_epi32(size, _mm256_set1_epi32(0x7F800000));
+    const __m256i fraction =
+        _mm256_andnot_si256(is_nan, _mm256_min_epi32(size, _mm256_set1_epi32(0x3F800000)));
+    const __m256 limits = _mm256_cvtepi32_ps(
+        _mm256_setr_epi32(limit, limit, limit, last_limit, limit, limit, limit, last_limit));
+    const __m256i codes = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_castsi256_ps(fraction), limits));
+    return Signed ? _mm256_sign_epi32(codes, bits) : codes;
 }
 
 CLMARSHAL_AVX2 std::size_t decode_half(const std::byte* from, std::byte* to, std::size_t count) {
     for (std::size_t k = 0; k + 8 <= count; k += 8) {
-        Floats values{};
-        asm("vcvtph2ps %1, %0" : "=x"(values) : "x"(load<Quad>(from + 2 * k)));
+        const __m256 values = _mm256_cvtph_ps(load<__m128i>(from + 2 * k));
         std::memcpy(to + 4 * k, &values, sizeof(values));
     }
     return count / 8 * 8;
@@ -64,26 +74,25 @@ CLMARSHAL_AVX2 std::size_t decode_half(const std::byte* from, std::byte* to, std
 
 CLMARSHAL_AVX2 std::size_t encode_half(const std::byte* from, std::byte* to, std::size_t count) {
     for (std::size_t k = 0; k + 8 <= count; k += 8) {
-        Quad halves{};
-        asm("vcvtps2ph $0, %1, %0" : "=x"(halves) : "x"(load<Floats>(from + 4 * k)));
+        const __m128i halves = _mm256_cvtps_ph(load<__m256>(from + 4 * k), _MM_FROUND_TO_NEAREST_INT);
         std::memcpy(to + 2 * k, &halves, sizeof(halves));
     }
     return count / 8 * 8;
 }
 
-template <unsigned Bytes, bool Signed>
-inline constexpr float limit_of = static_cast<float>(low_bits(8 * Bytes - (Signed ? 1 : 0)));
+template <unsigned Bits, bool Signed>
+inline constexpr int limit_of = (1 << (Bits - (Signed ? 1 : 0))) - 1;
 
 template <unsigned Bytes, bool Signed>
 CLMARSHAL_AVX2 std::size_t decode_norm(const std::byte* from, std::byte* to, std::size_t count) {
+    constexpr int limit = limit_of<8 * Bytes, Signed>;
     for (std::size_t k = 0; k + 8 <= count; k += 8) {
-        const auto& narrow = *reinterpret_cast<const std::byte(*)[8 * Bytes]>(from + Bytes * k);
-        Ints codes{};
-        if constexpr (Bytes == 1 && Signed) asm("vpmovsxbd %1, %0" : "=x"(codes) : "m"(narrow));
-        if constexpr (Bytes == 1 && !Signed) asm("vpmovzxbd %1, %0" : "=x"(codes) : "m"(narrow));
-        if constexpr (Bytes == 2 && Signed) asm("vpmovsxwd %1, %0" : "=x"(codes) : "m"(narrow));
-        if constexpr (Bytes == 2 && !Signed) asm("vpmovzxwd %1, %0" : "=x"(codes) : "m"(narrow));
-        const Floats values = normalize<Signed>(codes, Floats{} + limit_of<Bytes, Signed>);
+        const __m128i narrow =
+            Bytes == 1 ? _mm_cvtsi64_si128(load<std::int64_t>(from + k)) : load<__m128i>(from + 2 * k);
+        const __m256i codes = Bytes == 1
+                                  ? (Signed ? _mm256_cvtepi8_epi32(narrow) : _mm256_cvtepu8_epi32(narrow))
+                                  : (Signed ? _mm256_cvtepi16_epi32(narrow) : _mm256_cvtepu16_epi32(narrow));
+        const __m256 values = normalize<Signed>(codes, limit, limit);
         std::memcpy(to + 4 * k, &values, sizeof(values));
     }
     return count / 8 * 8;
@@ -91,67 +100,57 @@ CLMARSHAL_AVX2 std::size_t decode_norm(const std::byte* from, std::byte* to, std
 
 template <unsigned Bytes, bool Signed>
 CLMARSHAL_AVX2 std::size_t encode_norm(const std::byte* from, std::byte* to, std::size_t count) {
+    constexpr int limit = limit_of<8 * Bytes, Signed>;
     for (std::size_t k = 0; k + 8 <= count; k += 8) {
-        const Ints codes =
-            round_scaled<Signed>(load<Floats>(from + 4 * k), Floats{} + limit_of<Bytes, Signed>);
-        Quad narrow = __builtin_shufflevector(codes, codes, 0, 1, 2, 3);
-        const Quad upper = __builtin_shufflevector(codes, codes, 4, 5, 6, 7);
-        if constexpr (Signed) asm("vpackssdw %1, %0, %0" : "+x"(narrow) : "x"(upper));
-        if constexpr (!Signed) asm("vpackusdw %1, %0, %0" : "+x"(narrow) : "x"(upper));
-        if constexpr (Bytes == 1 && Signed) asm("vpacksswb %0, %0, %0" : "+x"(narrow));
-        if constexpr (Bytes == 1 && !Signed) asm("vpackuswb %0, %0, %0" : "+x"(narrow));
+        const __m256i codes = quantize<Signed>(from + 4 * k, limit, limit);
+        const __m128i low = _mm256_castsi256_si128(codes);
+        const __m128i high = _mm256_extracti128_si256(codes, 1);
+        __m128i narrow = Signed ? _mm_packs_epi32(low, high) : _mm_packus_epi32(low, high);
+        if constexpr (Bytes == 1)
+            narrow = Signed ? _mm_packs_epi16(narrow, narrow) : _mm_packus_epi16(narrow, narrow);
         std::memcpy(to + Bytes * k, &narrow, std::size_t{8} * Bytes);
     }
     return count / 8 * 8;
-}
-
-template <bool Signed>
-CLMARSHAL_AVX2 Floats packed_limits() {
-    return Signed ? Floats{511, 511, 511, 1, 511, 511, 511, 1}
-                  : Floats{1023, 1023, 1023, 3, 1023, 1023, 1023, 3};
 }
 
 /// A unit is one 10_10_10_2 word, and four floats.
 template <bool Signed>
 CLMARSHAL_AVX2 std::size_t decode_packed(const std::byte* from, std::byte* to, std::size_t count) {
     for (std::size_t k = 0; k + 2 <= count; k += 2) {
-        Uints words{};
-        asm("vpbroadcastq %1, %0"
-            : "=x"(words)
-            : "m"(*reinterpret_cast<const std::byte(*)[8]>(from + 4 * k)));
-        const Uints top = __builtin_shufflevector(words, words, 0, 0, 0, 0, 1, 1, 1, 1)
-                          << Uints{22, 12, 2, 0, 22, 12, 2, 0};
-        const Ints down{22, 22, 22, 30, 22, 22, 22, 30};
-        const Ints codes =
-            Signed ? __builtin_convertvector(top, Ints) >> down : __builtin_convertvector(top >> down, Ints);
-        const Floats values = normalize<Signed>(codes, packed_limits<Signed>());
+        const __m256i words = _mm256_permutevar8x32_epi32(
+            _mm256_set1_epi64x(load<std::int64_t>(from + 4 * k)), _mm256_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1));
+        const __m256i top = _mm256_sllv_epi32(words, _mm256_setr_epi32(22, 12, 2, 0, 22, 12, 2, 0));
+        const __m256i down = _mm256_setr_epi32(22, 22, 22, 30, 22, 22, 22, 30);
+        const __m256 values =
+            normalize<Signed>(Signed ? _mm256_srav_epi32(top, down) : _mm256_srlv_epi32(top, down),
+                              limit_of<10, Signed>, limit_of<2, Signed>);
         std::memcpy(to + 16 * k, &values, sizeof(values));
     }
     return count / 2 * 2;
 }
 
+/// The codes of two words, each in its place in its word.
 template <bool Signed>
-CLMARSHAL_AVX2 Uints placed_codes(const std::byte* from) {
-    const Ints codes = round_scaled<Signed>(load<Floats>(from), packed_limits<Signed>());
-    return (__builtin_convertvector(codes, Uints) & 1023U) << Uints{0, 10, 20, 30, 0, 10, 20, 30};
-}
-
-CLMARSHAL_AVX2 Uints add_pairs(Uints a, Uints b) {
-    asm("vphaddd %1, %0, %0" : "+x"(a) : "x"(b));
-    return a;
+CLMARSHAL_AVX2 __m256i placed_codes(const std::byte* from) {
+    const __m256i codes = _mm256_and_si256(quantize<Signed>(from, limit_of<10, Signed>, limit_of<2, Signed>),
+                                           _mm256_set1_epi32(1023));
+    return _mm256_sllv_epi32(codes, _mm256_setr_epi32(0, 10, 20, 30, 0, 10, 20, 30));
 }
 
 template <bool Signed>
 CLMARSHAL_AVX2 std::size_t encode_packed(const std::byte* from, std::byte* to, std::size_t count) {
     for (std::size_t k = 0; k + 8 <= count; k += 8) {
         const std::byte* at = from + 16 * k;
-        const Uints sums = add_pairs(add_pairs(placed_codes<Signed>(at), placed_codes<Signed>(at + 32)),
-                                     add_pairs(placed_codes<Signed>(at + 64), placed_codes<Signed>(at + 96)));
-        const Uints words = __builtin_shufflevector(sums, sums, 0, 4, 1, 5, 2, 6, 3, 7);
+        const __m256i sums = _mm256_hadd_epi32(
+            _mm256_hadd_epi32(placed_codes<Signed>(at), placed_codes<Signed>(at + 32)),
+            _mm256_hadd_epi32(placed_codes<Signed>(at + 64), placed_codes<Signed>(at + 96)));
+        const __m256i words = _mm256_permutevar8x32_epi32(sums, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
         std::memcpy(to + 4 * k, &words, sizeof(words));
     }
     return count / 8 * 8;
 }
+
+// NOLINTEND(portability-simd-intrinsics)
 
 #undef CLMARSHAL_AVX2
 
@@ -163,14 +162,19 @@ inline WideKernels wide_kernels([[maybe_unused]] Format unit) {
 #ifdef __x86_64__
     using namespace avx2;
     if (!__builtin_cpu_supports("avx2")) return {};  // every processor with AVX2 has F16C
-    const std::string& name = unit->name;
-    if (name == "float16") return {decode_half, encode_half};
-    if (name == "unorm8") return {decode_norm<1, false>, encode_norm<1, false>};
-    if (name == "snorm8") return {decode_norm<1, true>, encode_norm<1, true>};
-    if (name == "unorm16") return {decode_norm<2, false>, encode_norm<2, false>};
-    if (name == "snorm16") return {decode_norm<2, true>, encode_norm<2, true>};
-    if (name == "unorm10-10-10-2") return {decode_packed<false>, encode_packed<false>};
-    if (name == "snorm10-10-10-2") return {decode_packed<true>, encode_packed<true>};
+    if (is_half(unit) && unit->components == 1) return {decode_half, encode_half};
+    const bool is_signed = unit->encoding == Encoding::snorm;
+    if (unit->swizzled() || (!is_signed && unit->encoding != Encoding::unorm)) return {};
+    if (!unit->plain())
+        return is_signed ? WideKernels{decode_packed<true>, encode_packed<true>}
+                         : WideKernels{decode_packed<false>, encode_packed<false>};
+    if (unit->components != 1) return {};
+    if (unit->size == 1)
+        return is_signed ? WideKernels{decode_norm<1, true>, encode_norm<1, true>}
+                         : WideKernels{decode_norm<1, false>, encode_norm<1, false>};
+    if (unit->size == 2)
+        return is_signed ? WideKernels{decode_norm<2, true>, encode_norm<2, true>}
+                         : WideKernels{decode_norm<2, false>, encode_norm<2, false>};
 #endif
     return {};
 }

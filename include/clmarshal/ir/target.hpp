@@ -73,9 +73,7 @@ public:
 
     virtual std::string declaration(const Type& type, std::string_view name, Role /*role*/) const {
         std::string out = text("$0 $1", type_name(type), name);
-        for (const Dimension& dimension :
-             type.dimensions.first(type.dimensions.size() - (type.matrix ? 1 : 0)))
-            out += text("[$0]", dimension.count);
+        for (const Dimension& dimension : type.dimensions) out += text("[$0]", dimension.count);
         return out;
     }
 

@@ -8,8 +8,8 @@ namespace clmarshal::detail::ir {
 
 enum class Space : std::uint8_t { none, global, constant, local, private_memory };
 
-/// A number, a vector or a struct; an array of those; or a pointer to one. It refers to the names and
-/// dimensions of a layout, which must outlive it.
+/// A number, a vector, a matrix or a struct; an array of those; or a pointer to one. It refers to the names
+/// and dimensions of a layout, which must outlive it.
 struct Type {
     Scalar scalar = Scalar::u32;
     unsigned components = 1;  ///< 0 for no value
@@ -17,7 +17,7 @@ struct Type {
     bool stored = false;      ///< a buffer's element, which keeps its width even where values do not
     std::string_view record{};
     std::span<const Dimension> dimensions{};
-    bool matrix = false;  ///< the last dimension counts the columns of a matrix
+    std::size_t columns = 0;  ///< of a matrix, which is what the dimensions then count
     Space points_into = Space::none;
     bool read_only = false;  ///< what it points to
 
@@ -30,16 +30,17 @@ struct Type {
         return type;
     }
 
-    /// What indexing an array or a pointer gives.
+    /// What indexing an array, a matrix or a pointer gives.
     Type element() const {
         if (is_pointer()) return pointer(Space::none);
         Type type = *this;
-        type.dimensions = dimensions.subspan(1);
-        type.matrix = matrix && !type.dimensions.empty();
+        if (dimensions.empty()) {
+            type.columns = 0;
+        } else {
+            type.dimensions = dimensions.subspan(1);
+        }
         return type;
     }
-
-    Type with(Scalar other) const { return {other, components}; }
 };
 
 inline constexpr Type nothing{.components = 0};

@@ -1,8 +1,5 @@
-// The rules that a Layout obeys. Every call that takes a run-time layout checks them first.
+// The limits of a Layout, and checking it. Every call that takes a run-time layout does that first.
 #pragma once
-
-#include <map>
-#include <set>
 
 #include "layout.hpp"
 
@@ -31,119 +28,13 @@ inline void check_name(std::string_view name, std::string_view what) {
     }
 }
 
-class Validator {
-public:
-    void check_record(const Layout& layout, const std::string& path, std::size_t depth) {
-        if (depth > limits::nesting)
-            fail("$0: structs nest deeper than the limit of $1.", path, limits::nesting);
-        if (layout.fields.empty()) fail("$0 has no fields.", path);
-        fields_seen_ += layout.fields.size();
-        if (fields_seen_ > limits::fields)
-            fail("$0: more fields than the limit of $1.", path, limits::fields);
-        if (layout.stride == 0 || layout.stride > limits::stride) {
-            fail("$0: the stride is $1; it must be from 1 to the limit of $2.", path, layout.stride,
-                 limits::stride);
-        }
-        std::set<std::string> names;
-        std::multimap<std::size_t, const Field*> by_offset;
-        for (const Field& field : layout.fields) {
-            check_name(field.name, path + ": the field name");
-            if (!names.insert(field.name).second)
-                fail("$0 has two fields named $1.", path, quote(field.name));
-            check_field(field, text("$0.$1", path, field.name), layout.stride, depth);
-            by_offset.insert({field.offset, &field});
-        }
-        const Field* previous = nullptr;
-        for (const auto& [offset, field] : by_offset) {
-            if (previous != nullptr && previous->offset + previous->extent() > offset) {
-                fail("$0.$1 at byte $2 overlaps $0.$3, which takes bytes $4 to $5.", path, field->name,
-                     offset, previous->name, previous->offset, previous->offset + previous->extent() - 1);
-            }
-            previous = field;
-        }
-    }
-
-private:
-    void check_field(const Field& field, const std::string& path, std::size_t stride, std::size_t depth) {
-        if (static_cast<bool>(field.format) == static_cast<bool>(field.record)) {
-            fail("$0 needs either a format or a nested struct.", path);
-        }
-        if (field.record) {
-            check_name(field.record->name, path + ": the struct name");
-            if (field.record->bare)
-                fail("$0: a bare layout cannot be nested. Give the field its format.", path);
-            check_record(*field.record, path, depth + 1);
-        }
-        check_dimensions(field, path);
-        if (field.offset > stride || field.extent() > stride - field.offset) {
-            fail("$0 takes $1 bytes from byte $2, which is past the stride of $3.", path, field.extent(),
-                 field.offset, stride);
-        }
-    }
-
-    static void check_dimensions(const Field& field, const std::string& path) {
-        if (field.dimensions.size() > limits::dimensions) {
-            fail("$0 has $1 dimensions; the limit is $2.", path, field.dimensions.size(), limits::dimensions);
-        }
-        std::size_t inner = field.element_extent();
-        for (std::size_t k = field.dimensions.size(); k-- > 0;) {
-            const Dimension* d = &field.dimensions[k];
-            if (d->count == 0) fail("$0 is an array of no elements.", path);
-            if (d->count > limits::stride || d->stride > limits::stride) {
-                fail("$0: $1 elements, $2 bytes apart, pass the limit of $3 bytes for a record.", path,
-                     d->count, d->stride, limits::stride);
-            }
-            if (d->stride < inner)
-                fail("$0: elements of $1 bytes overlap at an array stride of $2.", path, inner, d->stride);
-            inner += (d->count - 1) * d->stride;
-        }
-        if (field.matrix && !(field.format && is_float(field.format->scalar) &&
-                              field.format->components > 1 && !field.dimensions.empty() &&
-                              field.dimensions.back().count > 1 && field.dimensions.back().count <= 4)) {
-            fail("$0: a matrix is an array of 2 to 4 columns, each of 2 to 4 floating-point values.", path);
-        }
-    }
-
-    std::size_t fields_seen_ = 0;
-};
-
-/// Atomic operations need a whole aligned word.
-inline void check_counters(const Layout& layout, const std::string& path, std::size_t base,
-                           std::size_t alignment) {
-    for (const Field& field : layout.fields) {
-        if (!field.record && !field.is_counter()) continue;
-        std::size_t left = alignment;
-        for (const Dimension& dimension : field.dimensions) left = alignment_after(left, dimension.stride);
-        const std::size_t offset = base + field.offset;
-        if (field.record) {
-            check_counters(*field.record, text("$0.$1", path, field.name), offset, left);
-        } else if (alignment_after(left, offset) < 4) {
-            fail(
-                "$0.$1: a counter at byte $2 of a record aligned to $3 is misaligned. Its offset, the "
-                "strides and the alignment must be multiples of 4.",
-                path, field.name, offset, left);
-        }
-    }
-}
-
 }  // namespace detail
 
 /// Throws an Error that names the field and the broken rule.
-inline void validate(const Layout& layout) {
-    using detail::fail;
-    detail::check_name(layout.name, "The layout name");
-    detail::Validator().check_record(layout, layout.name, 1);
-    if (!std::has_single_bit(layout.alignment) || layout.alignment > limits::alignment ||
-        layout.stride % layout.alignment != 0) {
-        fail("$0: the alignment is $1; it must be a power of two, up to $2, that divides the stride of $3.",
-             layout.name, layout.alignment, limits::alignment, layout.stride);
-    }
-    const Field& first = layout.fields.front();
-    if (layout.bare &&
-        (layout.fields.size() > 1 || first.record || !first.dimensions.empty() || first.is_counter())) {
-        fail("$0: a bare layout has one field, which is no struct, array or counter.", layout.name);
-    }
-    detail::check_counters(layout, layout.name, 0, layout.alignment);
-}
+void validate(const Layout& layout);
 
 }  // namespace clmarshal
+
+#ifndef CLMARSHAL_COMPILED
+#include "validate_impl.hpp"
+#endif

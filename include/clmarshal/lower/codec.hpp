@@ -81,7 +81,7 @@ private:
         return call(name, result, define, {value, width.as(*value->owner, Scalar::u32)});
     }
 
-    // NOLINTBEGIN(readability-convert-member-functions-to-static,readability-make-member-function-const): all
+    // NOLINTBEGIN(readability-make-member-function-const): all
     // are Defines
 
     void define_signed(Function& f) {
@@ -270,7 +270,7 @@ private:
                                      with_sign_of(component(vector, 1), point_y)}));
     }
 
-    // NOLINTEND(readability-convert-member-functions-to-static,readability-make-member-function-const)
+    // NOLINTEND(readability-make-member-function-const)
 
     const Target& target_;
     GeneratedNames& names_;

@@ -151,8 +151,8 @@ private:
     class EachElement {
     public:
         EachElement(Function& f, const Member& member, const Target& target, std::string_view counter = "j")
-            : reach(Reach::of(member, target.can.matrices)), type(type_of(reach.field, target)), f_(f) {
-            for (const Dimension& dimension : reach.indices)
+            : type(element_type(member.field(), target)), f_(f) {
+            for (const Dimension& dimension : Reach::of(member, target.can.matrices).indices)
                 indices.push_back(f.open_loop(text("$0$1", counter, indices.size()), dimension.count));
             if (indices.empty()) f.open_scope();
         }
@@ -162,11 +162,16 @@ private:
             for (std::size_t k = 0; k < std::max<std::size_t>(indices.size(), 1); ++k) f_.close();
         }
 
-        Reach reach;
         Type type;
         std::vector<Expr> indices;
 
     private:
+        static Type element_type(const Field& field, const Target& target) {
+            Type element = type_of(field, target);
+            element.dimensions = {};
+            return element;
+        }
+
         Function& f_;
     };
 
@@ -267,7 +272,6 @@ private:
                                            : on(s, piece.record->routes, s.whole, loaded);
     }
 
-    // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is a Lower
     void store_record(Scope& s, const Piece& piece) const {
         on(s, piece.record->routes, {},
            call(s, piece.record->function, nothing, piece.record->arguments, {}, s.whole));
@@ -344,10 +348,9 @@ private:
         const std::size_t width = size_of(x->type.scalar) == 8 ? 2 : 1;
         std::size_t used = 0;
         const auto slot = [&](std::size_t k) { return index(s.lanes, plus(s.lane, used + k)); };
-        for (std::size_t column = 0; column < (x->type.matrix ? x->type.dimensions.back().count : 1);
-             ++column) {
+        for (std::size_t column = 0; column < std::max<std::size_t>(x->type.columns, 1); ++column) {
             for (unsigned c = 0; c < x->type.components; ++c, used += width) {
-                const Expr value = component(x->type.matrix ? index(x, column) : x, c);
+                const Expr value = component(x->type.columns != 0 ? index(x, column) : x, c);
                 if (!outward) s.f.assign(value, from_bits(value->type, slot(0), slot(1)));
                 for (std::size_t k = 0; outward && k < width; ++k)
                     s.f.assign(slot(k), to_bits(value, k == 1));

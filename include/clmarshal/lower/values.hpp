@@ -14,7 +14,10 @@ inline Type type_of(Format format, const Target& target) {
 inline Type type_of(const Field& field, const Target& target) {
     Type type = field.record ? Type{.record = field.record->name} : type_of(field.format, target);
     type.dimensions = field.dimensions;
-    type.matrix = field.matrix && target.can.matrices;
+    if (field.matrix && target.can.matrices) {
+        type.columns = field.dimensions.back().count;
+        type.dimensions = type.dimensions.first(field.dimensions.size() - 1);
+    }
     return type;
 }
 

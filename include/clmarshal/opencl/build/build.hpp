@@ -1,53 +1,14 @@
 // Building the user's kernels on tested accessors, and verifying programs that they built themselves.
 #pragma once
 
-#include "../program/included_files.hpp"
-#include "../self_test/self_test.hpp"
-#include "build_hints.hpp"
-#include "decoded_arguments.hpp"
+#include "../../reflect/layout_of.hpp"
+#include "../device/device.hpp"
 
 namespace clmarshal {
-namespace detail {
-
-/// Kernels' types cannot be checked once a driver has disowned their program. Nothing tells when the kernels
-/// go, so the latest programs are kept.
-inline void keep_known_to_driver(const cl::Program& program, const DeviceTraits& traits) {
-    if (!has_quirk(Quirk::disowns_programs, traits)) return;
-    static std::mutex mutex;
-    static auto& latest = *new std::array<cl::Program, 64>;  // never destroyed: drivers may unload first
-    static std::size_t kept = 0;
-    const std::lock_guard lock(mutex);
-    latest[kept++ % latest.size()] = program;
-}
-
-}  // namespace detail
-
 /// Self-tests the layouts on each device of the context, then builds their accessors and `source` together.
 /// Beside your kernels the program has empty ones, named `cm_...`, that record what it was built from.
-inline cl::Program build(ContextRef context, const std::vector<Layout>& layouts, std::string_view source,
-                         const std::string& options = {}) {
-    using namespace detail;
-    const IncludedFiles included(source, options);
-    const std::string code = text("$0\n$1\n$2", source, options, included.contents());
-    require_self_test(context, layouts,
-                      included.complete() ? Coverage::for_code(code) : Coverage::everything(), options);
-
-    ProgramText program(common_traits(context), options);
-    program.ours(opencl_source(layouts)).theirs("source", source);
-    std::string stamps;
-    for (const Layout& layout : distinct_layouts(layouts)) stamps += stamp_kernel(stamp_name(layout)) + '\n';
-    if (included.complete())
-        stamps +=
-            stamp_kernel(Stamps::program_stamp(hash(program.source() + options), hash(included.contents()))) +
-            '\n';
-    Compiled compiled = try_compile(context, devices_of(context), program.ours(stamps).source(),
-                                    options + " -cl-kernel-arg-info");
-    if (!compiled.built)
-        fail("The OpenCL source does not compile:\n$0$1", compiled.log, build_hints(compiled.log, layouts));
-    refuse_decoded_arguments(compiled.program, layouts);
-    keep_known_to_driver(compiled.program, common_traits(context));
-    return std::move(compiled.program);
-}
+cl::Program build(ContextRef context, const std::vector<Layout>& layouts, std::string_view source,
+                  const std::string& options = {});
 
 inline cl::Program build(ContextRef context, const Layout& layout, std::string_view source,
                          const std::string& options = {}) {
@@ -62,28 +23,7 @@ cl::Program build(ContextRef context, std::string_view source, const std::string
 /// For a program that you built from generated files, or loaded from a binary: throws if its accessors are
 /// stale or missing, or if the self-test fails. Pass the options that you built with, less any that only your
 /// own source needs.
-inline void verify(ProgramRef program_ref, const std::vector<Layout>& layouts,
-                   const std::string& options = {}) {
-    using namespace detail;
-    const cl::Program program = program_ref.retain();
-    const Stamps stamps(program());
-    for (const Layout& layout : distinct_layouts(layouts)) {
-        const std::optional<std::string> built = stamps.layout_hash_of(layout.name);
-        if (!built)
-            fail(
-                "$0: the program has no accessors for this layout. Include the file that clmarshal-gen "
-                "writes for it.",
-                layout.name);
-        if (*built == hex(layout_hash(layout), 16)) continue;
-        fail(
-            "$0: the program was built from a stale generated file. Its layout hash is $1, and the host's is "
-            "$2. Generate the file again.",
-            layout.name, *built, hex(layout_hash(layout), 16));
-    }
-    auto* context = query<cl_context>(clGetProgramInfo, program(), cl_uint{CL_PROGRAM_CONTEXT});
-    require_self_test(context, layouts, Coverage::everything(), options);
-    refuse_decoded_arguments(program, layouts);
-}
+void verify(ProgramRef program_ref, const std::vector<Layout>& layouts, const std::string& options = {});
 
 template <class First, class... Rest>
 void verify(ProgramRef program, const std::string& options = {}) {
@@ -91,3 +31,7 @@ void verify(ProgramRef program, const std::string& options = {}) {
 }
 
 }  // namespace clmarshal
+
+#ifndef CLMARSHAL_COMPILED
+#include "build_impl.hpp"
+#endif

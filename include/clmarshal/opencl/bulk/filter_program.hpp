@@ -2,15 +2,9 @@
 #pragma once
 
 #include "kernel_test.hpp"
+#include "user_code.hpp"
 
-namespace clmarshal {
-
-enum class Order : std::uint8_t {
-    any,   ///< one pass over the input
-    kept,  ///< two passes; matches stay in input order
-};
-
-namespace detail {
+namespace clmarshal::detail {
 
 /// The kernels for one layout, whatever the predicate. One thread at a time may use it.
 class FilterProgram {
@@ -123,5 +117,4 @@ private:
     std::size_t run_capacity_ = 0;
 };
 
-}  // namespace detail
-}  // namespace clmarshal
+}  // namespace clmarshal::detail

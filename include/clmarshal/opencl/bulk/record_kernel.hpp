@@ -4,7 +4,7 @@
 
 #include "port.hpp"
 #include "record_program.hpp"
-#include "user_code.hpp"
+#include "uniforms.hpp"
 
 namespace clmarshal::detail {
 

@@ -1,7 +1,7 @@
 // The shape of a bulk kernel. A GPU wants tiles staged in local memory; a CPU wants long plain loops.
 #pragma once
 
-#include "../self_test/self_test.hpp"
+#include "../self_test/remembered_test.hpp"
 
 namespace clmarshal::detail {
 

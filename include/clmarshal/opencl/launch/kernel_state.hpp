@@ -7,24 +7,6 @@
 
 namespace clmarshal::detail {
 
-/// Differs between layouts as layout_hash() does, but builds no text, and so suits every call.
-inline std::uint64_t quick_hash(const Layout& layout) {
-    std::uint64_t state = hash(layout.name);
-    const auto mix = [&](std::uint64_t value) { state = std::rotl(state ^ value, 23) * 0x9E3779B97F4A7C15; };
-    for (const std::size_t value : {layout.stride, layout.alignment, layout.fields.size()})
-        mix(2 * value + (layout.bare ? 1 : 0));
-    for (const Field& field : layout.fields) {
-        mix(hash(field.name));
-        mix(field.record ? quick_hash(*field.record) : field.format ? hash(field.format->name) : 0);
-        mix(2 * field.offset + (field.matrix ? 1 : 0));
-        for (const Dimension& dimension : field.dimensions) {
-            mix(dimension.count);
-            mix(dimension.stride);
-        }
-    }
-    return state;
-}
-
 /// What a kernel and one device allow of a launch.
 struct LaunchLimits {
     LaunchLimits(cl_kernel kernel, cl_device_id on)

@@ -2,6 +2,8 @@
 // element comes from the kernel's parameter, so it cannot be got wrong.
 #pragma once
 
+#include <mutex>
+
 #include "../stream/stream.hpp"
 
 namespace clmarshal {

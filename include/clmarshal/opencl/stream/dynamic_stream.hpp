@@ -4,14 +4,15 @@
 #include <optional>
 
 #include "../../layout/validate.hpp"
-#include "fill.hpp"
-#include "kernel_memory.hpp"
+#include "../device/device.hpp"
 #include "mapping.hpp"
-#include "upload.hpp"
 
 namespace clmarshal {
 
 namespace detail {
+
+class Uploader;
+struct ForgetsReleasedKernels;
 
 /// The records, and their bytes, that lie from `offset` in a buffer of `size` bytes: `count`, or all that
 /// fit.
@@ -40,44 +41,20 @@ public:
     DynamicStream() : DynamicStream(Layout{"A default-constructed stream", 1}) {}
 
     /// `count` zeroed records. It waits for the zeros, so that any queue may use the stream at once.
-    DynamicStream(QueueRef queue, const Layout& layout, std::size_t count)
-        : DynamicStream(detail::context_of(queue), layout) {
-        allocate(count, layout.bytes_for(count) == 0 ? 0 : count * layout.stride);
-        if (bytes_ == 0) return;
-        detail::enqueue_fill(queue, buffer_(), 0, bytes_, std::array{std::byte{0}});
-        detail::check(clFinish(queue), detail::text("Allocating $0 bytes", bytes_));
-    }
+    DynamicStream(QueueRef queue, const Layout& layout, std::size_t count);
 
     /// A copy of `bytes`. The last record may end at its last field.
-    DynamicStream(QueueRef queue, const Layout& layout, std::span<const std::byte> bytes)
-        : DynamicStream(detail::context_of(queue), layout) {
-        allocate(layout.whole_records_in(bytes.size()), bytes.size());
-        uploader_->write(queue, buffer_(), 0, bytes);
-    }
+    DynamicStream(QueueRef queue, const Layout& layout, std::span<const std::byte> bytes);
 
     /// Records in an existing buffer, from any byte that suits the layout's alignment. Without `count`, all
     /// that fit.
     static DynamicStream over(BufferRef buffer, const Layout& layout, std::size_t byte_offset = 0,
-                              std::optional<std::size_t> count = {}) {
-        DynamicStream stream(detail::memory_value<cl_context>(buffer, CL_MEM_CONTEXT), layout);
-        std::tie(stream.count_, stream.bytes_) = detail::fit_records(
-            layout, detail::memory_value<std::size_t>(buffer, CL_MEM_SIZE), byte_offset, count);
-        stream.attach(buffer.retain(), byte_offset);
-        return stream;
-    }
+                              std::optional<std::size_t> count = {});
 
     /// Records in your own memory, which must outlive the stream. A device that can use host memory copies
     /// nothing. While the stream lives, touch the memory only through map(). Its last copy waits for the
     /// queue when it goes, and leaves the results in the memory.
-    static DynamicStream borrow(QueueRef queue, const Layout& layout, std::span<std::byte> memory) {
-        DynamicStream stream(detail::context_of(queue), layout);
-        stream.allocate(layout.whole_records_in(memory.size()), memory.size(),
-                        memory.empty() ? nullptr : memory.data());
-        if (!memory.empty())
-            stream.loan_ =
-                std::make_shared<const detail::Loan>(queue.retain(), stream.buffer_, memory.size());
-        return stream;
-    }
+    static DynamicStream borrow(QueueRef queue, const Layout& layout, std::span<std::byte> memory);
 
     const Layout& layout() const { return *layout_; }
     std::size_t size() const { return count_; }
@@ -99,23 +76,10 @@ public:
     const cl::Buffer& underlying_buffer() const { return buffer_; }
 
     /// Records `first` to `first + count`, in the same buffer.
-    DynamicStream slice(std::size_t first, std::size_t count) const {
-        check_range(first, count);
-        DynamicStream part = *this;
-        const std::size_t skipped = std::min(
-            first * layout_->stride, count == 0 ? bytes_ / layout_->stride * layout_->stride : bytes_);
-        part.count_ = count;
-        part.bytes_ = std::min(count * layout_->stride, bytes_ - skipped);
-        part.offset_ += skipped;
-        part.place_.address += skipped;
-        return part;
-    }
+    DynamicStream slice(std::size_t first, std::size_t count) const;
 
     /// Reads whole records, from record `first` on. Returns when they have arrived.
-    void read_bytes(QueueRef queue, std::span<std::byte> into, std::size_t first = 0) const {
-        const DynamicStream part = transfer_range(queue, into.size(), first);
-        detail::read_buffer(queue, buffer_(), part.offset_, into.first(std::min(into.size(), part.bytes_)));
-    }
+    void read_bytes(QueueRef queue, std::span<std::byte> into, std::size_t first = 0) const;
 
     std::vector<std::byte> read_bytes(QueueRef queue) const {
         std::vector<std::byte> bytes(bytes_);
@@ -124,12 +88,7 @@ public:
     }
 
     /// Writes whole records, padding included, from record `first` on. `bytes` is free again on return.
-    void write_bytes(QueueRef queue, std::span<const std::byte> bytes, std::size_t first = 0) const {
-        const DynamicStream part = transfer_range(queue, bytes.size(), first);
-        if (!bytes.empty())
-            uploader_->write(queue, buffer_(), part.offset_,
-                             bytes.first(std::min(bytes.size(), part.bytes_)));
-    }
+    void write_bytes(QueueRef queue, std::span<const std::byte> bytes, std::size_t first = 0) const;
 
     /// As read_bytes(), but returns at once. `into` is filled when the transfer has been waited for.
     Transfer read_bytes_async(QueueRef queue, std::span<std::byte> into, std::size_t first = 0) const {
@@ -143,38 +102,13 @@ public:
     }
 
     /// Sets every record, padding included, to `record`, which is one stride long. It does not wait.
-    cl::Event fill_bytes(QueueRef queue, std::span<const std::byte> record) const {
-        require_queue(queue);
-        if (record.size() != layout_->stride)
-            detail::fail("$0: one record has $1 bytes, not $2.", layout_->name, layout_->stride,
-                         record.size());
-        detail::enqueue_fill(queue, buffer_(), offset_, bytes_, record);
-        return detail::marker(queue);
-    }
+    cl::Event fill_bytes(QueueRef queue, std::span<const std::byte> record) const;
 
     /// Copies the records, padding included, to a stream of the same layout and length. It does not wait.
-    cl::Event copy_to(QueueRef queue, const DynamicStream& other) const {
-        require_queue(queue);
-        other.require_layout(context_, *layout_, fingerprint_, "The destination");
-        if (other.count_ != count_) {
-            detail::fail("$0: the source has $1 records and the destination $2. Use slice() to copy a part.",
-                         layout_->name, count_, other.count_);
-        }
-        if (overlaps(other))
-            detail::fail("$0: the destination overlaps the source. Use another buffer.", layout_->name);
-        detail::enqueue_copy(queue, buffer_(), offset_, other.buffer_(), other.offset_,
-                             std::min(bytes_, other.bytes_));
-        return detail::marker(queue);
-    }
+    cl::Event copy_to(QueueRef queue, const DynamicStream& other) const;
 
     /// A stream with the same records in a buffer of its own. It waits for the copy.
-    DynamicStream clone(QueueRef queue) const {
-        if (context_ == nullptr) return *this;
-        DynamicStream copy(context_, *layout_);
-        copy.allocate(count_, bytes_);
-        Transfer(copy_to(queue, copy)).wait();
-        return copy;
-    }
+    DynamicStream clone(QueueRef queue) const;
 
     Mapped<std::byte> map_bytes(QueueRef queue, MapMode mode = MapMode::read_write) const {
         return map_as<std::byte>(queue, mode);
@@ -189,12 +123,7 @@ public:
     }
 
     /// Throws unless the stream belongs to `context`. `role` starts the message.
-    void require_context(cl_context context, std::string_view role) const {
-        if (context_ == nullptr)
-            detail::fail("$0 is default-constructed, and has no buffer. Assign a stream to it first.", role);
-        if (context != context_)
-            detail::fail("$0 ($1) belongs to another OpenCL context.", role, layout_->name);
-    }
+    void require_context(cl_context context, std::string_view role) const;
     void require_queue(cl_command_queue queue) const {
         require_context(detail::context_of(queue), "The stream");
     }
@@ -245,72 +174,18 @@ protected:
     }
 
 private:
-    DynamicStream(cl_context context, const Layout& layout)
-        : context_(context), uploader_(detail::Uploader::of(context)) {
-        validate(layout);
-        layout_ = std::make_shared<const Layout>(layout);
-        fingerprint_ = fingerprint_of(layout);
-    }
+    DynamicStream(cl_context context, const Layout& layout);
 
-    void allocate(std::size_t count, std::size_t bytes, std::byte* host = nullptr) {
-        const DeviceTraits& traits = uploader_->traits();
-        const std::size_t most = std::min(traits.max_allocation, detail::low_bits(traits.address_bits));
-        if (bytes > most) {
-            detail::fail(
-                "$0: $1 records take $2 bytes, and $3 allocates at most $4 at once. Transform and Filter "
-                "take host spans of any length.",
-                layout_->name, count, bytes, detail::quote(traits.name), most);
-        }
-        count_ = count;
-        bytes_ = bytes;
-        sweeper_ = std::make_shared<const detail::ForgetsReleasedKernels>();
-        // OpenCL has no empty buffers.
-        attach(detail::make_buffer(context_, std::max<std::size_t>(bytes, 1),
-                                   host != nullptr ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE, host),
-               0);
-    }
+    void allocate(std::size_t count, std::size_t bytes, std::byte* host = nullptr);
 
-    void attach(cl::Buffer buffer, std::size_t offset) {
-        buffer_ = std::move(buffer);
-        offset_ = offset;
-        auto* parent = detail::memory_value<cl_mem>(buffer_(), CL_MEM_ASSOCIATED_MEMOBJECT);
-        place_ = {parent != nullptr ? parent : buffer_(),
-                  detail::memory_value<std::size_t>(buffer_(), CL_MEM_OFFSET) + offset,
-                  detail::memory_value<cl_mem_flags>(buffer_(), CL_MEM_FLAGS)};
-        if ((detail::memory_value<cl_mem_flags>(place_.memory, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0) {
-            place_.address +=
-                reinterpret_cast<std::uintptr_t>(detail::memory_value<void*>(place_.memory, CL_MEM_HOST_PTR));
-            place_.memory = nullptr;
-        }
-        require_alignment(layout_->alignment);
-    }
+    void attach(cl::Buffer buffer, std::size_t offset);
 
-    void require_alignment(std::size_t alignment) const {
-        const std::size_t actual = alignment_up_to(alignment);
-        if (actual < alignment) {
-            detail::fail(
-                "$0 is aligned to $1 bytes, but these records, at byte $2 of their buffer, only to $3. Move "
-                "them, or use a Layout whose alignment is $3.",
-                layout_->name, alignment, offset_, actual);
-        }
-    }
+    void require_alignment(std::size_t alignment) const;
 
-    void check_range(std::size_t first, std::size_t count) const {
-        if (first > count_ || count > count_ - first) {
-            detail::fail("$0: $1 records from record $2 do not fit in a stream of $3.", layout_->name, count,
-                         first, count_);
-        }
-    }
+    void check_range(std::size_t first, std::size_t count) const;
 
     void require_layout(cl_context context, const Layout& expected, std::uint64_t fingerprint,
-                        std::string_view role) const {
-        require_context(context, role);
-        if (fingerprint != fingerprint_) {
-            detail::fail("$0 holds $1 records of $2 bytes, where $3 records of $4 bytes are needed$5.", role,
-                         layout_->name, layout_->stride, expected.name, expected.stride,
-                         layout_->name == expected.name ? ": the two layouts differ" : "");
-        }
-    }
+                        std::string_view role) const;
 
     template <class Enqueue, class Byte>
     Transfer start_transfer(cl_command_queue queue, Enqueue enqueue, std::span<Byte> bytes,
@@ -326,11 +201,7 @@ private:
         return transfer;
     }
 
-    DynamicStream transfer_range(cl_command_queue queue, std::size_t bytes, std::size_t first) const {
-        if (context_ == nullptr && bytes == 0) return slice(first, 0);
-        require_queue(queue);
-        return slice(first, layout_->whole_records_in(bytes));
-    }
+    DynamicStream transfer_range(cl_command_queue queue, std::size_t bytes, std::size_t first) const;
 
     cl_context context_ = nullptr;
     std::shared_ptr<const detail::ForgetsReleasedKernels> sweeper_;
@@ -346,3 +217,7 @@ private:
 };
 
 }  // namespace clmarshal
+
+#ifndef CLMARSHAL_COMPILED
+#include "dynamic_stream_impl.hpp"
+#endif

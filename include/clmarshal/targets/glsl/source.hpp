@@ -13,13 +13,12 @@ struct GlslBuffer {
 
 /// A buffer for each layout, named as given or else after its type, with bindings that rise from that of
 /// `options`. One layout may have several names.
-CLMARSHAL_FUNCTION std::vector<GlslBuffer> glsl_buffers(const std::vector<Layout>& layouts,
-                                                        const std::vector<std::string>& names,
-                                                        GlslOptions options);
+std::vector<GlslBuffer> glsl_buffers(const std::vector<Layout>& layouts,
+                                     const std::vector<std::string>& names, GlslOptions options);
 
 /// The buffers' declarations and accessors, to follow a shader's #version line. Texts from several calls may
 /// be joined, but #extension lines must come first, so ask for buffers with native options in one call.
-CLMARSHAL_FUNCTION std::string glsl_source(const std::vector<GlslBuffer>& buffers);
+std::string glsl_source(const std::vector<GlslBuffer>& buffers);
 
 inline std::string glsl_source(const Layout& layout, const GlslOptions& options = {}) {
     return glsl_source(std::vector<GlslBuffer>{{layout, options}});
@@ -29,7 +28,7 @@ inline std::string glsl_source(const Layout& layout, const GlslOptions& options 
 /// would read a field from other bytes, or in another format, than `layout` has. Without `rules`, they are
 /// those that block_layout() was given. Any other layout must then suit both std430, which push constants
 /// have, and std140.
-CLMARSHAL_FUNCTION std::string glsl_struct(const Layout& layout, std::optional<BlockRules> rules = {});
+std::string glsl_struct(const Layout& layout, std::optional<BlockRules> rules = {});
 
 }  // namespace clmarshal
 

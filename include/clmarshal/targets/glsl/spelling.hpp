@@ -26,7 +26,7 @@ public:
                                      "",     "",    "float", "double", "bool"};
         const std::string scalar = type.half ? "float16_t" : scalars[static_cast<std::size_t>(type.scalar)];
         const std::string prefix = type.half ? "f16" : type.scalar == Scalar::f32 ? "" : scalar.substr(0, 1);
-        if (type.matrix) return text("$0mat$1x$2", prefix, type.dimensions.back().count, type.components);
+        if (type.columns != 0) return text("$0mat$1x$2", prefix, type.columns, type.components);
         return type.components == 1 ? scalar : text("$0vec$1", prefix, type.components);
     }
 

@@ -1,25 +1,10 @@
 // Binding kernel arguments, with the checks that clSetKernelArg does not make.
 #pragma once
 
-#include "../stream/appender.hpp"
+#include "argument.hpp"
 #include "kernel_state.hpp"
-#include "room.hpp"
 
-namespace clmarshal {
-
-/// Binds a stream as two arguments: its buffer, then its byte offset as a `ulong`.
-struct WithOffset {
-    const DynamicStream& stream;
-};
-inline WithOffset with_offset(const DynamicStream& stream) { return {stream}; }
-
-/// One record of a run-time layout, to be passed by value.
-struct PackedValue {
-    const Layout& layout;
-    std::span<const std::byte> bytes;
-};
-
-namespace detail {
+namespace clmarshal::detail {
 
 /// What a call's arguments mean for the size of its work-groups.
 struct GroupDemands {
@@ -36,9 +21,8 @@ public:
     Binder(KernelState& state, bool holds)
         : state_(state), signature_(state.signature), lock_(state.mutex), holds_(holds) {}
 
-    template <class... Arguments>
-    GroupDemands bind_all(const Arguments&... arguments) {
-        (bind(arguments), ...);
+    GroupDemands bind_all(std::initializer_list<Argument> arguments) {
+        for (const Argument& argument : arguments) bind(argument);
         if (index_ != signature_.count())
             fail("Kernel $0 takes $1 arguments, but is given $2.", signature_.name(),
                  signature_.written_before(signature_.count()), signature_.written_before(index_));
@@ -48,20 +32,39 @@ public:
 private:
     using Use = KernelState::Use;
 
-    void bind(const DynamicStream& stream) { bind_stream(stream, stream.buffer()); }
+    void bind(const Argument& argument) {
+        using Kind = Argument::Kind;
+        const auto* stream = static_cast<const DynamicStream*>(argument.object);
+        switch (argument.kind) {
+            case Kind::stream: return bind_stream(*stream, stream->buffer());
+            case Kind::stream_with_offset: return bind_with_offset(*stream);
+            case Kind::appender: return bind_appender(*static_cast<const DynamicAppender*>(argument.object));
+            case Kind::value:
+                return bind_value(*argument.layout, argument.layout_key,
+                                  {static_cast<const std::byte*>(argument.object), argument.size});
+            case Kind::held_buffer:
+            case Kind::buffer:
+                return bind_buffer(static_cast<cl_mem>(const_cast<void*>(argument.object)),
+                                   holds_ && argument.kind == Kind::held_buffer);
+            case Kind::sampler: next("a sampler"); return set(argument.object, sizeof(cl_sampler));
+            case Kind::local_bytes: return bind_local_bytes(argument.size);
+            case Kind::local_room: return bind_local_room(argument.size);
+            case Kind::scratch: return bind_scratch(*static_cast<const Scratch*>(argument.object));
+        }
+    }
 
-    void bind(WithOffset argument) {
-        bind_stream(argument.stream, argument.stream.underlying_buffer());
+    void bind_with_offset(const DynamicStream& stream) {
+        bind_stream(stream, stream.underlying_buffer());
         const Parameter* parameter = next("the stream's byte offset");
         try {
-            bind(cl_ulong{argument.stream.byte_offset()});
+            bind(Argument::of(cl_ulong{stream.byte_offset()}));
         } catch (const Error&) {
             if (parameter == nullptr) throw;
             fail("$0 must be the ulong that takes the stream's byte offset.", where());
         }
     }
 
-    void bind(const DynamicAppender& appender) {
+    void bind_appender(const DynamicAppender& appender) {
         require_more();
         const DynamicStream& stream = appender.stream();
         if (signature_.parameter(index_) != nullptr && !state_.slots[index_].starts_appender)
@@ -73,43 +76,24 @@ private:
         set_memory(AppenderAccess::state(appender));
     }
 
-    void bind(PackedValue value) { bind_value(value.layout, quick_hash(value.layout), value.bytes); }
-
-    template <class T>
-    requires(!std::is_base_of_v<DynamicStream, T> && !std::is_base_of_v<DynamicAppender, T> &&
-             !std::is_base_of_v<cl::Memory, T>) void bind(const T& value) {
-        static const std::uint64_t layout = quick_hash(layout_of<T>());
-        bind_value(layout_of<T>(), layout, std::as_bytes(std::span(&value, 1)));
-    }
-
-    void bind(const cl::Memory& memory) { bind_buffer(memory(), holds_); }
-    void bind(cl_mem memory) { bind_buffer(memory, false); }
-    void bind(std::nullptr_t) { bind_buffer(nullptr, false); }
-
-    void bind(const cl::Sampler& sampler) {
-        next("a sampler");
-        set(&sampler(), sizeof(cl_sampler));
-    }
-
-    void bind(cl::LocalSpaceArg local) {
+    void bind_local_bytes(std::size_t bytes) {
         const Terms terms = room_in(CL_KERNEL_ARG_ADDRESS_LOCAL, "local memory");
-        if (!terms.by_bytes || (terms.size != 0 && local.size_ < terms.size)) {
-            signature_.refuse(index_, text("$0 bytes", local.size_),
+        if (!terms.by_bytes || (terms.size != 0 && bytes < terms.size)) {
+            signature_.refuse(index_, text("$0 bytes", bytes),
                               text("On the device one element takes $0, which need not be the host's sizeof. "
                                    "Pass clmarshal::local_room(count).",
                                    terms.size));
         }
-        set_local(local.size_, terms.size != 0 ? local.size_ / terms.size : SIZE_MAX);
+        set_local(bytes, terms.size != 0 ? bytes / terms.size : SIZE_MAX);
     }
 
-    void bind(LocalRoom room) {
+    void bind_local_room(std::size_t wanted) {
         const std::size_t size = known_size(room_in(CL_KERNEL_ARG_ADDRESS_LOCAL, "local memory"));
-        const std::size_t count =
-            std::max<std::size_t>(room.count, 1);  // OpenCL has no empty local arguments
+        const std::size_t count = std::max<std::size_t>(wanted, 1);  // OpenCL has no empty local arguments
         set_local(std::min(count, SIZE_MAX / 2 / size) * size, count);
     }
 
-    void bind(const Scratch& scratch) {
+    void bind_scratch(const Scratch& scratch) {
         const std::size_t size = known_size(room_in(CL_KERNEL_ARG_ADDRESS_GLOBAL, "a Scratch"));
         const DynamicStream& elements = scratch.allocate(size);
         require_context(elements);
@@ -258,15 +242,4 @@ private:
     GroupDemands demands_;
 };
 
-}  // namespace detail
-
-/// Sets all of a kernel's arguments: streams, appenders, structs and numbers by value, local_room(), Scratch,
-/// buffers, samplers, cl::Local() and nullptr. It throws unless each agrees with its parameter, as the
-/// device's compiler sees that. The kernel keeps its streams' buffers alive until they are replaced, or it is
-/// released.
-template <class... Arguments>
-void set_arguments(KernelRef kernel, const Arguments&... arguments) {
-    detail::Binder(detail::KernelState::of(kernel), true).bind_all(arguments...);
-}
-
-}  // namespace clmarshal
+}  // namespace clmarshal::detail
