@@ -8,14 +8,20 @@ option(CLMARSHAL_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(CLMARSHAL_WERROR "Treat warnings in clmarshal's own programs as errors" OFF)
 
 include(cmake/clmarshal-dependencies.cmake)
+include(cmake/clmarshal-compiled.cmake)
 include(cmake/clmarshal-generate.cmake)
+
+add_library(clmarshal_core INTERFACE)
+add_library(clmarshal::core ALIAS clmarshal_core)
+set_target_properties(clmarshal_core PROPERTIES EXPORT_NAME core)
+target_compile_features(clmarshal_core INTERFACE cxx_std_20)
+target_include_directories(clmarshal_core INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
+target_link_libraries(clmarshal_core INTERFACE Boost::headers)
 
 add_library(clmarshal INTERFACE)
 add_library(clmarshal::clmarshal ALIAS clmarshal)
-target_compile_features(clmarshal INTERFACE cxx_std_20)
-target_include_directories(clmarshal INTERFACE
-    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
-target_link_libraries(clmarshal INTERFACE Boost::headers OpenCL::OpenCL Threads::Threads)
+target_link_libraries(clmarshal INTERFACE clmarshal_core OpenCL::OpenCL Threads::Threads)
 
 if(PROJECT_IS_TOP_LEVEL)
     option(BUILD_TESTING "Build the tests and examples" ON)
@@ -27,6 +33,7 @@ if(PROJECT_IS_TOP_LEVEL)
     add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${CLMARSHAL_WERROR}>:-Werror>)
 endif()
 
+_clmarshal_add_compiled("${PROJECT_SOURCE_DIR}/include")
 if(CLMARSHAL_BUILD_COMMAND)
     add_subdirectory(src)
 endif()

@@ -4,13 +4,14 @@
 
 #include <clmarshal/clmarshal.hpp>
 #include <clmarshal/convert.hpp>
+#include <clmarshal/util.hpp>
 #include <functional>
 
 namespace bench {
 
 namespace cm = clmarshal;
-using cm::detail::Bytes;
-using cm::detail::text;
+using Bytes = std::vector<std::byte>;
+using cm::util::text;
 
 struct Settings {
     std::vector<std::size_t> counts{1'000, 1'000'000, 30'000'000};
@@ -65,12 +66,15 @@ void add_single_case(const std::string& name, const std::function<Result()>& run
 void add_case(const std::string& name, std::size_t stride,
               const std::function<Result(std::size_t count)>& run);
 
-inline void expect(bool right, const std::string& what) {
-    if (!right) throw cm::Error("wrong result: " + what);
+inline void expect(bool right, std::string_view what) {
+    if (!right) cm::util::fail("wrong result: $0", what);
 }
 
 /// A buffer copy that moves `bytes` in all, read plus written. It overwrites `to`.
 Contender copy_baseline(const cm::DynamicStream& from, const cm::DynamicStream& to, double bytes);
+
+/// Launches a kernel whose arguments are set, on `count` work-items or a few more, in groups of 256.
+std::function<void()> in_groups(const cl::Kernel& kernel, std::size_t count);
 
 /// A hand-written kernel, in groups of 256, with its buffers bound and `count` as its last argument.
 Contender hand_written(const std::string& name, const std::string& source,

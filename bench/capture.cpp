@@ -26,7 +26,7 @@ constexpr const char* by_hand_source = R"(
 std::uint64_t unordered_checksum(const cm::Stream<cm::Triangle>& stream) {
     std::uint64_t sum = 0;
     for (const cm::Triangle& triangle : stream.map(gpu().queue, cm::MapMode::read)) {
-        sum += cm::detail::hash({reinterpret_cast<const char*>(&triangle), sizeof(triangle)});
+        sum += std::hash<std::string_view>()({reinterpret_cast<const char*>(&triangle), sizeof(triangle)});
     }
     return sum;
 }

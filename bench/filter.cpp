@@ -8,7 +8,7 @@ namespace {
 std::uint64_t unordered_checksum(std::span<const Vertex> vertices) {
     std::uint64_t sum = 0;
     for (const Vertex& vertex : vertices)
-        sum += cm::detail::hash({reinterpret_cast<const char*>(&vertex), sizeof(vertex)});
+        sum += std::hash<std::string_view>()({reinterpret_cast<const char*>(&vertex), sizeof(vertex)});
     return sum;
 }
 

@@ -1,8 +1,6 @@
 // Generated GLSL on GL, beside hand-written word-by-word code and beside atomic byte stores.
 #include "bench.hpp"
 #include "support/gl_context.hpp"
-// After the loader.
-#include <clmarshal/gl.hpp>
 
 namespace bench {
 
@@ -24,32 +22,37 @@ Result race_shaders(std::size_t stride, bool reads, std::size_t count, const std
     glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &largest);
     count = std::min(count, static_cast<std::size_t>(largest) / stride) / 4 * 4;
     const Bytes input = noise(cm::layout_of<std::byte>(), count * stride).read_bytes(gpu().queue);
-    const cm::detail::GlBuffer in(input);
-    const cm::detail::GlBuffer out(input);
+    const GLuint in = support::make_gl_buffer(input);
+    const GLuint out = support::make_gl_buffer(input);  // which leaves it bound
+    const auto size = static_cast<GLsizeiptr>(input.size());
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, in);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, out);
     std::vector<Contender> contenders;
     std::vector<Bytes> results;
     for (const Shader& shader : shaders) {
         const std::size_t items = count / shader.records_each;
-        const auto program = std::make_shared<cm::detail::GlProgram>(
-            text("#version 430\n$0\nlayout(local_size_x = 256) in;\n"
-                 "void main() { uint i = gl_GlobalInvocationID.y * gl_NumWorkGroups.x * 256u + "
-                 "gl_GlobalInvocationID.x; if (i < $1u) { $2 } }",
-                 shader.declarations, items, shader.body));
-        const auto groups = static_cast<GLuint>(cm::detail::divide_up(items, 256));
+        const GLuint program = support::link_program(
+            {{GL_COMPUTE_SHADER,
+              text("#version 430\n$0\nlayout(local_size_x = 256) in;\n"
+                   "void main() { uint i = gl_GlobalInvocationID.y * gl_NumWorkGroups.x * 256u + "
+                   "gl_GlobalInvocationID.x; if (i < $1u) { $2 } }",
+                   shader.declarations, items, shader.body)}});
+        const auto groups = static_cast<GLuint>(cm::util::divide_up(items, 256));
         contenders.push_back({shader.name, [program, groups] {
-                                  glUseProgram(*program);
+                                  glUseProgram(program);
                                   glDispatchCompute(std::min(groups, 1024U), (groups + 1023) / 1024, 1);
                                   glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
                               }});
-        cm::detail::write_gl_buffer(out, 0, input);
+        glBufferSubData(GL_ARRAY_BUFFER, 0, size, input.data());
         contenders.back().run();
-        cm::detail::read_gl_buffer(out, 0, results.emplace_back(input.size()));
+        glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+        glGetBufferSubData(GL_ARRAY_BUFFER, 0, size, results.emplace_back(input.size()).data());
         expect(results.back() == results.front() && results.back() != input,
                text("the output of $0", shader.name));
     }
-    return race(Clock::gl, static_cast<double>((reads ? 2 : 1) * input.size()), contenders);
+    Result result = race(Clock::gl, static_cast<double>((reads ? 2 : 1) * input.size()), contenders);
+    glDeleteBuffers(2, std::array{in, out}.data());
+    return result;
 }
 
 constexpr const char* word_buffers =

@@ -27,12 +27,12 @@ std::vector<T> random_records(const cm::Layout& layout, std::size_t count) {
     std::vector<T> records(count);
     std::mt19937 random(1);
     for (const cm::Field& field : layout.fields) {
-        const cm::Format floats = cm::detail::scalar_format(cm::Scalar::f32, 4);
+        const cm::Format floats = "float32x4";
         for (T& record : records) {
             std::array<float, 4> value{};
             for (float& component : value) component = static_cast<float>(random() >> 8U) * 0x1p-23F - 1;
-            cm::detail::transcode(floats, reinterpret_cast<const std::byte*>(value.data()), field.format,
-                                  reinterpret_cast<std::byte*>(&record) + field.offset);
+            cm::transcode(floats, reinterpret_cast<const std::byte*>(value.data()), field.format,
+                          reinterpret_cast<std::byte*>(&record) + field.offset);
         }
     }
     return records;
@@ -60,8 +60,8 @@ void add_host_case(const std::string& name, const cm::Layout& from, const cm::La
             for (const cm::Field& field : to.fields) {
                 const cm::Field& origin = from.field(field.name);
                 std::array<std::byte, 32> expected{};
-                cm::detail::transcode(origin.format, &source[i * from.stride + origin.offset], field.format,
-                                      expected.data());
+                cm::transcode(origin.format, &source[i * from.stride + origin.offset], field.format,
+                              expected.data());
                 expect(std::memcmp(expected.data(), &target[i * to.stride + field.offset],
                                    field.format->size) == 0,
                        "differs from the scalar codec");

@@ -94,7 +94,7 @@ Result race_launch(std::size_t count) {
     Advance advance(count);
     const Contender ours{"ours", [&] { advance.launch_checked(); }};
     const Contender rounded{"rounded_up",
-                            [&] { advance.launch_unchecked(cm::detail::round_up(count, 256), 256); }};
+                            [&] { advance.launch_unchecked(cm::util::round_up(count, 256), 256); }};
     const Contender open{"group_left_open", [&] { advance.launch_unchecked(count, cl::NullRange); }};
     for (const Contender& contender : {ours, rounded, open}) advance.check(contender.run);
     return race(count <= 10'000 ? Clock::waited : Clock::queued, advance.bytes(), {ours, rounded, open});

@@ -60,8 +60,11 @@ public:
 
 cl::Kernel cached_kernel(const std::string& source) {
     static auto& programs = *new std::map<std::string, cl::Program>;
-    if (!programs.contains(source)) programs[source] = cm::detail::compile(gpu().context(), source, "");
-    return cm::detail::make_kernel(programs[source], "run");
+    if (!programs.contains(source)) programs[source] = cl::Program(gpu().context, source, true);
+    cl::Kernel kernel(programs[source], "run");
+    if (kernel() == nullptr)
+        throw cm::Error(programs[source].getBuildInfo<CL_PROGRAM_BUILD_LOG>(gpu().device));
+    return kernel;
 }
 
 }  // namespace
@@ -120,13 +123,19 @@ Contender copy_baseline(const cm::DynamicStream& from, const cm::DynamicStream& 
 
 Contender hand_written(const std::string& name, const std::string& source,
                        const std::vector<cl::Buffer>& buffers, std::size_t count) {
-    const cl::Kernel kernel = cached_kernel(source);
-    cm::detail::Launch launch(kernel);
-    for (const cl::Buffer& buffer : buffers) launch.buffer(buffer());
-    launch.u64(count);
-    return {name, [kernel, launch, count] {
-                launch.enqueue(gpu().queue(), cm::detail::divide_up(count, 256), 256);
-            }};
+    cl::Kernel kernel = cached_kernel(source);
+    cl_uint index = 0;
+    for (const cl::Buffer& buffer : buffers) kernel.setArg(index++, buffer);
+    kernel.setArg(index, cl_ulong{count});
+    return {name, in_groups(kernel, count)};
+}
+
+std::function<void()> in_groups(const cl::Kernel& kernel, std::size_t count) {
+    return [kernel, count] {
+        expect(gpu().queue.enqueueNDRangeKernel(kernel, cl::NullRange, cm::util::round_up(count, 256), 256) ==
+                   CL_SUCCESS,
+               "a launch failed");
+    };
 }
 
 cm::DynamicStream noise(const cm::Layout& layout, std::size_t count) {

@@ -9,8 +9,6 @@ namespace {
 using cm::DynamicStream;
 using cm::Layout;
 using cm::LayoutBuilder;
-using cm::detail::Dialect;
-using cm::detail::Language;
 
 Clock clock_for(std::size_t count) { return count <= 10'000 ? Clock::waited : Clock::queued; }
 
@@ -27,7 +25,7 @@ Bytes sample(const DynamicStream& stream, std::size_t first, std::size_t length)
 
 /// `used` bytes of the widest elements that fit, then padding up to `stride`.
 Layout uniform_layout(std::size_t used, std::size_t stride) {
-    const std::size_t size = cm::detail::alignment_after(4, used | stride);
+    const std::size_t size = cm::util::alignment_after(4, used | stride);
     return LayoutBuilder("Record")
         .field("v", size == 4   ? "float32"
                     : size == 2 ? "uint16"
@@ -48,11 +46,26 @@ Layout random_layout(std::mt19937_64& random, bool packed) {
     return builder.build();
 }
 
+/// These layouts have only floats and unsigned integers.
+const char* element_type(const cm::Field& field) {
+    const cm::Scalar scalar = field.format->scalar;
+    return scalar == cm::Scalar::f32   ? "float"
+           : scalar == cm::Scalar::u32 ? "uint"
+           : scalar == cm::Scalar::u16 ? "ushort"
+                                       : "uchar";
+}
+
+bool has_padding(const Layout& layout) {
+    std::size_t used = 0;
+    for (const cm::Field& field : layout.fields) used += field.extent();
+    return used < layout.stride;
+}
+
 /// Adds 1 to every value of `out`.
 std::string increment(const Layout& layout) {
     std::string body;
     for (const cm::Field& field : layout.fields) {
-        const std::string one = Dialect(Language::opencl).cast(field.format->scalar, "1");
+        const std::string one = text("($0)1", element_type(field));
         body += field.dimensions.empty()
                     ? text("out.$0 += $1;\n", field.name, one)
                     : text("#pragma unroll\nfor (int k = 0; k < $0; ++k) out.$1[k] += $2;\n",
@@ -68,8 +81,8 @@ std::string by_element_source(const Layout& layout) {
     std::string stores;
     for (const cm::Field& field : layout.fields) {
         const std::size_t size = field.format->alignment;
-        const bool aligned = cm::detail::alignment_after(size, field.offset | layout.stride) == size;
-        const std::string type = Dialect(Language::opencl).type(field.format->scalar);
+        const bool aligned = cm::util::alignment_after(size, field.offset | layout.stride) == size;
+        const std::string type = element_type(field);
         const std::string loop = text("for (int k = 0; k < $0; k++)", field.extent() / size);
         const auto element = [&](const char* buffer) {
             return text("((global $0_t*)($1 + i * $2 + $3))[k].v", field.name, buffer, layout.stride,
@@ -138,13 +151,7 @@ void add_group_accessors(const Layout& layout) {
         const DynamicStream out(gpu().queue, layout, count);
         const cl::Kernel kernel(program, "run");
         cm::set_arguments(kernel, in, out, cl_ulong{count});
-        return race_increment(layout,
-                              {"ours",
-                               [&] {
-                                   cm::detail::Launch(kernel).enqueue(gpu().queue(),
-                                                                      cm::detail::divide_up(count, 256), 256);
-                               }},
-                              in, out);
+        return race_increment(layout, {"ours", in_groups(kernel, count)}, in, out);
     });
 }
 
@@ -224,9 +231,8 @@ void add_record_cases() {
     std::mt19937_64 random(settings().seed);
     for (std::size_t k = 0; k < settings().random_layouts; ++k) {
         const Layout layout = random_layout(random, k % 2 == 1);
-        add_transform(
-            text("$0_random$1_$2", layout.stride, k, cm::detail::is_dense(layout) ? "tight" : "padded"),
-            layout);
+        add_transform(text("$0_random$1_$2", layout.stride, k, has_padding(layout) ? "padded" : "tight"),
+                      layout);
     }
     for (const std::size_t stride : {19U, 28U, 64U, 100U})
         add_group_accessors(uniform_layout(stride, stride));

@@ -1,11 +1,11 @@
 # clmarshal_generate(TARGET <target> HEADER <file> TYPES <type>... OUTPUT <file>
-#                    [LANG opencl|glsl|json] [BUFFERS <name>...] [BINDING <n>] [SET <n>] [READ_ONLY])
+#                    [LANG opencl|glsl|json] [SUPPORT <file>] [BUFFERS <name>...] [BINDING <n>] [SET <n>] [READ_ONLY])
 #
 # Writes OUTPUT before <target> is built, and again whenever HEADER or a file that it includes changes. The
 # header is compiled with the target's include directories, definitions and options, so it has the same layout.
-# Without TARGET, the output is part of the default build.
+# Without TARGET, the output is part of the default build. Several calls may name one SUPPORT file.
 function(clmarshal_generate)
-    cmake_parse_arguments(PARSE_ARGV 0 arg "READ_ONLY" "TARGET;HEADER;OUTPUT;LANG;BINDING;SET" "TYPES;BUFFERS")
+    cmake_parse_arguments(PARSE_ARGV 0 arg "READ_ONLY" "TARGET;HEADER;OUTPUT;LANG;BINDING;SET;SUPPORT" "TYPES;BUFFERS")
     if(arg_UNPARSED_ARGUMENTS OR NOT arg_HEADER OR NOT arg_TYPES OR NOT arg_OUTPUT OR NOT "${arg_LANG}" MATCHES "^(|opencl|glsl|json)$")
         message(FATAL_ERROR "Usage: clmarshal_generate([TARGET t] HEADER h TYPES T... OUTPUT file [LANG opencl|glsl|json])")
     endif()
@@ -26,23 +26,48 @@ function(clmarshal_generate)
     file(CONFIGURE OUTPUT "${generator}.cpp" CONTENT
         "#include \"@arg_HEADER@\"\n#define CLMARSHAL_TYPES @types@\n#include <clmarshal/generator_main.cpp>\n" @ONLY)
     add_executable(${generator} EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/${generator}.cpp")
-    target_link_libraries(${generator} PRIVATE clmarshal::clmarshal)
+    target_link_libraries(${generator} PRIVATE clmarshal::core)
     if(arg_LANG STREQUAL "json")
         find_package(nlohmann_json CONFIG REQUIRED)
         target_link_libraries(${generator} PRIVATE nlohmann_json::nlohmann_json)
         target_compile_definitions(${generator} PRIVATE CLMARSHAL_GENERATE_JSON)
     endif()
-    add_custom_command(OUTPUT "${arg_OUTPUT}"
-        COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-        COMMAND ${generator} "${generator}.out" ${arg_LANG} ${arg_BINDING} ${arg_SET} $<IF:$<BOOL:${arg_READ_ONLY}>,read-only,-> ${arg_BUFFERS}
-        COMMAND "${CMAKE_COMMAND}" -E copy "${generator}.out" "${arg_OUTPUT}"
-        DEPENDS ${generator} VERBATIM)
-    # Make deletes the output of a failed rule only if the rule has changed it, so the old file stays.
-    add_custom_target(${generator}_run ALL DEPENDS "${arg_OUTPUT}")
+    set(words)
+    if(arg_LANG STREQUAL "glsl")
+        set(words ${arg_BINDING} ${arg_SET} $<IF:$<BOOL:${arg_READ_ONLY}>,read-only,-> ${arg_BUFFERS})
+    endif()
+    if(arg_SUPPORT)
+        cmake_path(ABSOLUTE_PATH arg_SUPPORT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
+        if(NOT arg_LANG STREQUAL "opencl" OR arg_SUPPORT STREQUAL arg_OUTPUT)
+            message(FATAL_ERROR "clmarshal_generate: SUPPORT needs LANG opencl, and another file than OUTPUT.")
+        endif()
+        cmake_path(RELATIVE_PATH arg_SUPPORT BASE_DIRECTORY "${folder}" OUTPUT_VARIABLE words)
+        string(MD5 id "${arg_SUPPORT}")
+        string(SUBSTRING "clmarshal_support_${id}" 0 26 support)
+        if(NOT TARGET ${support})
+            _clmarshal_write(${support} ${generator} "${arg_SUPPORT}" opencl-support)
+        endif()
+    endif()
+    _clmarshal_write(${generator}_run ${generator} "${arg_OUTPUT}" ${arg_LANG} ${words})
+    if(arg_SUPPORT)
+        add_dependencies(${generator}_run ${support})
+    endif()
     if(arg_TARGET)
         foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
             set_property(TARGET ${generator} APPEND PROPERTY ${property} "$<TARGET_PROPERTY:${arg_TARGET},${property}>")
         endforeach()
         add_dependencies(${arg_TARGET} ${generator}_run)
     endif()
+endfunction()
+
+# Adds a target that runs `generator` with the further arguments, to write `output`.
+function(_clmarshal_write target generator output)
+    cmake_path(GET output PARENT_PATH folder)
+    # Make deletes the output of a failed rule only if the rule has changed it, so the old file stays.
+    add_custom_command(OUTPUT "${output}"
+        COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+        COMMAND ${generator} "${target}.out" ${ARGN}
+        COMMAND "${CMAKE_COMMAND}" -E copy "${target}.out" "${output}"
+        DEPENDS ${generator} VERBATIM)
+    add_custom_target(${target} ALL DEPENDS "${output}")
 endfunction()

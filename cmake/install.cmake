@@ -3,13 +3,15 @@ include(CMakePackageConfigHelpers)
 
 install(DIRECTORY include/clmarshal DESTINATION include)
 install(PROGRAMS tools/clmarshal-gen DESTINATION bin)
-install(TARGETS clmarshal EXPORT clmarshal-targets)
+install(TARGETS clmarshal clmarshal_core EXPORT clmarshal-targets)
 install(EXPORT clmarshal-targets NAMESPACE clmarshal:: DESTINATION share/cmake/clmarshal)
 write_basic_package_version_file(clmarshal-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-install(FILES cmake/clmarshal-config.cmake cmake/clmarshal-dependencies.cmake cmake/clmarshal-generate.cmake
+install(FILES cmake/clmarshal-compiled.cmake cmake/clmarshal-config.cmake cmake/clmarshal-dependencies.cmake cmake/clmarshal-generate.cmake
     "${PROJECT_BINARY_DIR}/clmarshal-config-version.cmake" DESTINATION share/cmake/clmarshal)
-configure_file(cmake/clmarshal.pc.in clmarshal.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/clmarshal.pc" DESTINATION share/pkgconfig)
+foreach(package clmarshal clmarshal-core)
+    configure_file(cmake/${package}.pc.in ${package}.pc @ONLY)
+    install(FILES "${PROJECT_BINARY_DIR}/${package}.pc" DESTINATION share/pkgconfig)
+endforeach()
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/clmarshal)
 install(DIRECTORY docs DESTINATION share/doc/clmarshal)
 

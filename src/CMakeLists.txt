@@ -10,7 +10,7 @@ add_library(clmarshal_gltf STATIC files.cpp gltf/accessor.cpp gltf/buffers.cpp g
 target_include_directories(clmarshal_gltf PUBLIC .)
 # The tests build the same sources under sanitizers.
 add_library(clmarshal_gltf_needs INTERFACE)
-target_link_libraries(clmarshal_gltf_needs INTERFACE clmarshal draco::draco meshoptimizer::meshoptimizer
+target_link_libraries(clmarshal_gltf_needs INTERFACE clmarshal::core draco::draco meshoptimizer::meshoptimizer
     nlohmann_json::nlohmann_json simdjson::simdjson)
 target_link_libraries(clmarshal_gltf PUBLIC clmarshal_gltf_needs)
 
@@ -22,7 +22,7 @@ add_executable(clmarshal_command main.cpp capture_command.cpp device_accessors.c
     layout_commands.cpp scene_capture.cpp triangle_sink.cpp)
 target_include_directories(clmarshal_command PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(clmarshal_command PRIVATE CLMARSHAL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(clmarshal_command PRIVATE clmarshal_gltf CLI11::CLI11)
+target_link_libraries(clmarshal_command PRIVATE clmarshal clmarshal_gltf CLI11::CLI11)
 set_target_properties(clmarshal_command PROPERTIES OUTPUT_NAME clmarshal RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 # One translation unit each: separate ones would all compile the same headers again.
 set_target_properties(clmarshal_gltf clmarshal_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -25,9 +25,10 @@ public:
     void show(std::size_t done) const {
         constexpr std::size_t width = 30;
         if (!on_terminal_) return;
-        std::cerr << detail::text("\r[$0] $1% of $2 triangles",
-                                  detail::pad_right(std::string(width * done / total_, '#'), width),
-                                  100 * done / total_, total_);
+        const std::size_t filled = width * done / total_;
+        std::cerr << util::text("\r[$0] $1% of $2 triangles",
+                                std::string(filled, '#') + std::string(width - filled, ' '),
+                                100 * done / total_, total_);
     }
 
 private:
@@ -37,7 +38,7 @@ private:
 
 cl::CommandQueue open_device(const std::string& name) {
     const cl::Device device = name.empty() ? default_device() : find_device(name);
-    return detail::make_queue(detail::make_context(device())(), device());
+    return {cl::Context(device), device};
 }
 
 Measures capture_file(const CaptureOptions& options, gltf::Notes& notes) {
@@ -90,7 +91,7 @@ int run_capture(const CaptureOptions& options) {
     }
     report << "triangles  " << result.triangles << std::setprecision(digits_for(result));
     for (const auto& [label, bound] : {std::pair{"min", result.min}, {"max", result.max}}) {
-        report << '\n' << detail::pad_right(label, 10);
+        report << '\n' << std::left << std::setw(10) << label;
         for (const double coordinate : bound) report << ' ' << coordinate;
     }
     report << "\narea       " << std::setprecision(9) << result.area << '\n';

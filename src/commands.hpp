@@ -1,7 +1,8 @@
 // The subcommands. Each returns an exit status, or throws.
 #pragma once
 
-#include <clmarshal/targets/glsl/options.hpp>
+#include <clmarshal/source.hpp>
+#include <clmarshal/util.hpp>
 #include <filesystem>
 
 namespace clmarshal::cli {
@@ -25,6 +26,7 @@ struct SelftestOptions {
 struct GenOptions {
     std::vector<std::filesystem::path> layouts;
     std::filesystem::path output;
+    std::filesystem::path support;
     std::string language = "opencl";
     std::vector<std::string> buffers;
     GlslOptions glsl;
@@ -48,7 +50,7 @@ auto in_file(const std::filesystem::path& path, Work work) {
     try {
         return work();
     } catch (const Error& error) {
-        detail::fail("$0: $1", path.string(), error.what());
+        util::fail("$0: $1", path.string(), error.what());
     }
 }
 

@@ -1,7 +1,5 @@
 #include "device_accessors.hpp"
 
-#include <clmarshal/opencl/program/compile.hpp>
-
 namespace clmarshal::cli {
 namespace {
 
@@ -12,7 +10,9 @@ constexpr const char* put_sparse_source =
 }  // namespace
 
 DeviceAccessors::DeviceAccessors(cl::CommandQueue queue, const gltf::Buffers& buffers)
-    : queue_(std::move(queue)), buffers_(buffers), gpu_(device_traits(detail::device_of(queue_())).gpu) {}
+    : queue_(std::move(queue)),
+      buffers_(buffers),
+      gpu_(device_traits(queue_.getInfo<CL_QUEUE_DEVICE>()).gpu) {}
 
 DynamicStream DeviceAccessors::stream(const gltf::Accessor& accessor) {
     if (!accessor.in_place()) {
@@ -24,46 +24,39 @@ DynamicStream DeviceAccessors::stream(const gltf::Accessor& accessor) {
                     data.offset % accessor.stride};
     auto all = in_place_.find(kind);
     if (all == in_place_.end())
-        all = in_place_.emplace(kind, DynamicStream::over(buffer(data), accessor.layout(), kind.first_byte))
+        all = in_place_
+                  .emplace(kind, DynamicStream::over(bytes(data).underlying_buffer(), accessor.layout(),
+                                                     kind.first_byte))
                   .first;
     return all->second.slice(accessor.count == 0 ? 0 : data.offset / accessor.stride, accessor.count);
 }
 
-cl_mem DeviceAccessors::buffer(const gltf::Range& range) {
+Stream<std::byte> DeviceAccessors::bytes(const gltf::Range& range) {
     auto known = uploaded_.find(range.buffer);
     if (known == uploaded_.end()) {
-        const std::span<std::byte> bytes = buffers_.whole(range.buffer);
-        const Layout& layout = layout_of<std::byte>();
+        const std::span<std::byte> whole = buffers_.whole(range.buffer);
         known = uploaded_
-                    .emplace(range.buffer, gpu_ ? DynamicStream(queue_, layout, bytes)
-                                                : DynamicStream::borrow(queue_, layout, bytes))
+                    .emplace(range.buffer, gpu_ ? Stream<std::byte>(queue_, whole)
+                                                : Stream<std::byte>::borrow(queue_, whole))
                     .first;
     }
-    return known->second.buffer()();
+    return known->second.slice(range.offset, range.size);
 }
 
 DynamicStream DeviceAccessors::patched(const gltf::Accessor& accessor) {
     DynamicStream copy(queue_, accessor.layout(), accessor.count);
     if (accessor.data)
-        detail::enqueue_copy(queue_(), buffer(*accessor.data), accessor.data->offset, copy.buffer()(), 0,
-                             accessor.data->size);
+        bytes(*accessor.data).copy_to(queue_, Stream<std::byte>::over(copy.buffer(), 0, accessor.data->size));
     if (!accessor.sparse) return copy;
     const gltf::Sparse& sparse = *accessor.sparse;
     if (put_sparse_() == nullptr)
-        put_sparse_ =
-            detail::make_kernel(detail::compile(copy.context(), put_sparse_source, ""), "put_sparse");
+        put_sparse_ = cl::Kernel(build<std::byte>(copy.context(), put_sparse_source), "put_sparse");
+    // One size of group, since some drivers compile a kernel again for each.
     constexpr std::size_t group = 32;
-    detail::Launch(put_sparse_)
-        .buffer(buffer(sparse.indices))
-        .u64(sparse.indices.offset)
-        .u32(sparse.index_size)
-        .buffer(buffer(sparse.values))
-        .u64(sparse.values.offset)
-        .u32(accessor.format->size)
-        .buffer(copy.buffer()())
-        .u32(accessor.stride)
-        .u64(sparse.count)
-        .enqueue(queue_(), detail::divide_up(sparse.count, group), group);
+    launch(queue_, put_sparse_, Grid(util::round_up(sparse.count, group)).in_groups_of(group),
+           with_offset(bytes(sparse.indices)), static_cast<cl_uint>(sparse.index_size),
+           with_offset(bytes(sparse.values)), accessor.format->size, copy.buffer(),
+           static_cast<cl_uint>(accessor.stride), cl_ulong{sparse.count});
     return copy;
 }
 

@@ -1,7 +1,7 @@
 // A scene's accessors as streams over its buffers, which reach the device as they lie in the file.
 #pragma once
 
-#include <clmarshal/opencl/stream/stream.hpp>
+#include <clmarshal/clmarshal.hpp>
 
 #include "gltf/accessor.hpp"
 
@@ -24,13 +24,13 @@ private:
         auto operator<=>(const Kind&) const = default;  // NOLINT(modernize-use-nullptr): there is no 0 here
     };
 
-    cl_mem buffer(const gltf::Range& range);
+    Stream<std::byte> bytes(const gltf::Range& range);
     DynamicStream patched(const gltf::Accessor& accessor);
 
     cl::CommandQueue queue_;
     const gltf::Buffers& buffers_;
     bool gpu_;
-    std::map<std::size_t, DynamicStream> uploaded_;
+    std::map<std::size_t, Stream<std::byte>> uploaded_;
     std::map<Kind, DynamicStream> in_place_;
     std::map<const gltf::Accessor*, DynamicStream> patched_;
     cl::Kernel put_sparse_;

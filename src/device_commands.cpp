@@ -1,5 +1,5 @@
 // `devices` and `selftest`.
-#include <clmarshal/opencl/self_test/self_test.hpp>
+#include <clmarshal/clmarshal.hpp>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -8,7 +8,7 @@
 namespace clmarshal::cli {
 namespace {
 
-using detail::text;
+using util::text;
 using Json = nlohmann::ordered_json;
 
 Json describe(const DeviceTraits& traits) {
@@ -64,9 +64,13 @@ std::vector<Case> standard_cases() {
                                  .build(),
                              {}}};
     std::map<std::string, std::vector<Format>> families;
+    std::string current;
     for (const Format format : all_formats()) {
-        families[format->plain() ? element_layout(detail::component_format(format)).name : "packed"]
-            .push_back(format);
+        // A family's formats follow each other, from the one with a single component on.
+        if (!format->plain() || format->components == 1)
+            current = format->plain() ? element_layout(format).name : "packed";
+        families[format->encoding == Encoding::octahedral ? element_layout(format).name : current].push_back(
+            format);
     }
     for (const auto& [family, formats] : families) {
         LayoutBuilder builder(family + "_formats");
@@ -83,15 +87,18 @@ std::vector<Case> standard_cases() {
 /// Doubles are optional, so a device without them fails only a layout that the user asked for.
 Json test_device(const cl::Device& device, const std::vector<Case>& cases, const SelftestOptions& options) {
     const DeviceTraits traits = device_traits(device);
+    const auto needs_fp64 = [](const Field& field) {
+        return field.format &&
+               (field.format->scalar == Scalar::f64 || field.format->encoding == Encoding::fscaled);
+    };
     const auto skipped = [&](const Layout& layout) {
-        return options.layouts.empty() && !traits.fp64 && detail::first_field(layout, detail::needs_fp64);
+        return options.layouts.empty() && !traits.fp64 && std::ranges::any_of(layout.fields, needs_fp64);
     };
     std::vector<Layout> layouts;
     for (const Case& one : cases) {
         if (!skipped(one.layout)) layouts.push_back(one.layout);
     }
-    const Report report =
-        full_self_test(detail::make_context(device()), device, layouts, options.build_options);
+    const Report report = full_self_test(cl::Context(device), device, layouts, options.build_options);
     Json result = describe(traits);
     result["ok"] = report.ok();
     for (const Case& one : cases) {
@@ -113,14 +120,14 @@ Json test_device(const cl::Device& device, const std::vector<Case>& cases, const
 }
 
 void print_results(const Json& result) {
-    detail::Table table{{"layout", "result", "stride", "formats"}};
+    util::Table table{{"layout", "result", "stride", "formats"}};
     for (const Json& row : result["layouts"]) {
         table.push_back({row["name"].get<std::string>(), row["result"].get<std::string>(),
                          row["stride"].dump(),
                          row["formats"].empty() ? "" : text("$0", row["formats"].size())});
     }
     std::cout << '\n'
-              << detail::print_table(table, 2) << result["report"].get<std::string>()
+              << util::print_table(table, 2) << result["report"].get<std::string>()
               << (result["ok"].get<bool>() ? "\nPassed.\n\n" : "\nFAILED.\n\n");
 }
 
@@ -143,8 +150,7 @@ int run_selftest(const SelftestOptions& options) {
     std::vector<Case> cases = options.layouts.empty() ? standard_cases() : std::vector<Case>();
     for (const Layout& layout : read_layouts(options.layouts)) cases.push_back({layout, {}});
     Json results{{"ok", true}, {"devices", Json::array()}};
-    for (const cl::Device& device :
-         find_devices(options.device.empty() ? detail::environment("CLMARSHAL_DEVICE") : options.device)) {
+    for (const cl::Device& device : find_devices(options.device)) {
         if (!options.json) print_traits(device_traits(device), "");
         std::cout.flush();
         const Json result = test_device(device, cases, options);

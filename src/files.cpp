@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <clmarshal/base/error.hpp>
+#include <clmarshal/util.hpp>
 #include <csignal>
 #include <cstring>
 #include <iostream>
@@ -15,7 +15,7 @@
 namespace clmarshal::cli {
 
 namespace fs = std::filesystem;
-using detail::fail;
+using util::fail;
 
 namespace {
 

@@ -19,24 +19,45 @@ std::vector<Layout> read_layouts(const std::vector<std::filesystem::path>& paths
     return layouts;
 }
 
-int run_gen(const GenOptions& options) {
-    const std::vector<Layout> layouts = read_layouts(options.layouts);
-    const std::string source =
-        in_file(detail::join({options.layouts.begin(), options.layouts.end()}, ", "), [&] {
-            return options.language == "glsl"
-                       ? glsl_source(glsl_buffers(layouts, options.buffers, options.glsl))
-                       : opencl_source(layouts);
-        });
-    for (const std::filesystem::path& input : options.layouts) require_different(input, options.output);
-    if (!options.check) {
-        write_text(options.output, source);
-        return 0;
-    }
-    std::string stored =
-        in_file(options.output, [&] { return std::string(MappedFile(options.output).text()); });
+namespace {
+
+void write_or_check(const GenOptions& options, const std::filesystem::path& path, const std::string& source) {
+    if (!options.check) return write_text(path, source);
+    std::string stored = in_file(path, [&] { return std::string(MappedFile(path).text()); });
     std::erase(stored, '\r');  // a checkout may have changed the line ends
     if (stored != source && stored != "\xEF\xBB\xBF" + source)
-        detail::fail("$0 is stale. Run the same command without --check.", options.output.string());
+        util::fail("$0 is stale. Run the same command without --check.", path.string());
+}
+
+OpenclOptions opencl_options(const GenOptions& options) {
+    namespace fs = std::filesystem;
+    if (options.support.empty()) return {};
+    if (options.language != "opencl") util::fail("--support is for OpenCL C, since GLSL has no #include.");
+    if (fs::weakly_canonical(fs::absolute(options.support)) ==
+        fs::weakly_canonical(fs::absolute(options.output)))
+        util::fail("--support and -o both name $0.", options.output.string());
+    return {fs::absolute(options.support)
+                .lexically_normal()
+                .lexically_relative(fs::absolute(options.output).lexically_normal().parent_path())};
+}
+
+}  // namespace
+
+int run_gen(const GenOptions& options) {
+    const OpenclOptions opencl = opencl_options(options);
+    const std::vector<Layout> layouts = read_layouts(options.layouts);
+    const std::string source =
+        in_file(util::join({options.layouts.begin(), options.layouts.end()}, ", "), [&] {
+            return options.language == "glsl"
+                       ? glsl_source(glsl_buffers(layouts, options.buffers, options.glsl))
+                       : opencl_source(layouts, opencl);
+        });
+    for (const std::filesystem::path& input : options.layouts) {
+        require_different(input, options.output);
+        require_different(input, options.support);
+    }
+    if (!options.support.empty()) write_or_check(options, options.support, opencl_support_source());
+    write_or_check(options, options.output, source);
     return 0;
 }
 

@@ -26,7 +26,7 @@ int run(int argc, char** argv) {
     CLI::App* selftest =
         app.add_subcommand("selftest", "Check every format, or your layouts, on every device");
     selftest->add_option("--layout", test.layouts, "Layout JSON to check in place of the formats");
-    selftest->add_option("--device", test.device, device_help);
+    selftest->add_option("--device", test.device, device_help)->envname("CLMARSHAL_DEVICE");
     selftest->add_option("--options", test.build_options,
                          "OpenCL build options, as --options=-cl-fast-relaxed-math");
     selftest->add_flag("--json", test.json, "Print JSON");
@@ -56,6 +56,10 @@ int run(int argc, char** argv) {
         ->capture_default_str();
     CLI::Option* output = gen->add_option("-o,--output", generated.output, "Default: standard output");
     gen->add_flag("--check", generated.check, "Write nothing; exit 1 if the output is stale")->needs(output);
+    gen->add_option("--support", generated.support,
+                    "Put the shared helpers in this file, which the output includes")
+        ->needs(output)
+        ->group("OpenCL");
     gen->add_option("--buffer", generated.buffers, "A name for each layout's buffer (default: the layout's)")
         ->allow_extra_args(false)
         ->group("GLSL");

@@ -5,8 +5,8 @@
 namespace clmarshal::cli {
 namespace {
 
-using detail::fail;
 using gltf::Point;
+using util::fail;
 
 /// The matrix's first three columns, and another translation.
 mat4 in_floats(const gltf::Matrix& matrix, const Point& translation) {
@@ -111,7 +111,7 @@ private:
         const auto known = captures_.find(key);
         return known != captures_.end()
                    ? known->second
-                   : captures_.try_emplace(key, detail::context_of(queue_()), positions.layout())
+                   : captures_.try_emplace(key, queue_.getInfo<CL_QUEUE_CONTEXT>(), positions.layout())
                          .first->second;
     }
 

@@ -1,7 +1,7 @@
 // Runs triangle capture over a whole glTF scene.
 #pragma once
 
-#include <clmarshal/opencl/bulk/capture.hpp>
+#include <clmarshal/clmarshal.hpp>
 
 #include "gltf/scene.hpp"
 

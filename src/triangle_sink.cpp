@@ -8,9 +8,9 @@
 namespace clmarshal::cli {
 namespace {
 
-using detail::fail;
-using detail::text;
 using gltf::Point;
+using util::fail;
+using util::text;
 
 constexpr std::size_t facet_bytes = 50;
 

@@ -1,6 +1,7 @@
 // The program behind clmarshal-gen and CMake's clmarshal_generate(). They compile it with the user's header
 // (-include) and types (CLMARSHAL_TYPES), then run it as
-//     generator OUTPUT opencl|json
+//     generator OUTPUT json|opencl-support
+//     generator OUTPUT opencl [SUPPORT_FILE]
 //     generator OUTPUT glsl BINDING SET|- read-only|- [BUFFER...]
 #include <cstdio>
 #include <fstream>
@@ -17,7 +18,9 @@ static std::string generate(const std::vector<Layout>& layouts, const std::vecto
     if (arguments.at(0) == "json")
         return layouts.size() == 1 ? layout_to_json(layouts[0]) : layouts_to_json(layouts);
 #endif
-    if (arguments.at(0) == "opencl") return opencl_source(layouts);
+    if (arguments.at(0) == "opencl-support") return opencl_support_source();
+    if (arguments.at(0) == "opencl")
+        return opencl_source(layouts, {arguments.size() > 1 ? arguments[1] : ""});
     GlslOptions options{.binding = static_cast<unsigned>(std::stoul(arguments.at(1))),
                         .read_only = arguments.at(3) != "-"};
     if (arguments.at(2) != "-") options.set = static_cast<unsigned>(std::stoul(arguments.at(2)));

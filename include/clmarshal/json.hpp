@@ -102,6 +102,10 @@ inline std::string layouts_to_json(const std::vector<Layout>& layouts) {
     return list.dump(2) + '\n';
 }
 
+namespace util {
+using detail::parse_json;  // NOLINT(misc-unused-using-decls)
+}
+
 /// Reads and validates one layout, or an array of them.
 inline std::vector<Layout> layouts_from_json(std::string_view source) {
     using namespace detail;

@@ -1,13 +1,12 @@
 #include "accessor.hpp"
 
-#include <clmarshal/codec/codec.hpp>
-#include <clmarshal/layout/builder.hpp>
+#include <clmarshal/source.hpp>
 
 namespace clmarshal::gltf {
 namespace {
 
-using detail::fail;
-using detail::text;
+using util::fail;
+using util::text;
 
 Format stored_format(const JsonObject& source, std::size_t components, Use use) {
     const std::size_t type = source.number("componentType");
@@ -32,8 +31,9 @@ Range locate(Views& views, const JsonObject& source, const JsonObject& view, std
 }
 
 std::size_t sparse_index(const Buffers& buffers, const Sparse& sparse, std::size_t k) {
-    return detail::read_channel(&buffers.bytes(sparse.indices)[k * sparse.index_size],
-                                {0, 8 * static_cast<unsigned>(sparse.index_size)});
+    std::size_t index = 0;
+    std::memcpy(&index, &buffers.bytes(sparse.indices)[k * sparse.index_size], sparse.index_size);
+    return index;
 }
 
 Sparse describe_sparse(Views& views, const JsonObject& source, std::size_t elements,
@@ -77,14 +77,16 @@ Format find_format(std::size_t component_type, std::size_t components, bool norm
     constexpr std::size_t signed_32_bits = 5124;
     constexpr std::size_t floats = 5126;
     if (component_type < first_type || component_type > floats || component_type == signed_32_bits) return {};
-    for (const FormatInfo& row : detail::format_table()) {
-        if (row.gl_type != component_type || row.components != components || !row.plain()) continue;
-        const Encoding how = row.encoding;
+    static const std::vector<Format> formats = all_formats();
+    for (const Format format : formats) {
+        if (format->gl_type != component_type || format->components != components || !format->plain())
+            continue;
+        const Encoding how = format->encoding;
         const bool fits = how == Encoding::ieee   ? use != Use::indices
                           : use != Use::attribute ? how == Encoding::uint
                           : normalized            ? how == Encoding::unorm || how == Encoding::snorm
                                                   : how == Encoding::uscaled || how == Encoding::sscaled;
-        if (fits) return Format(row);
+        if (fits) return format;
     }
     return {};
 }
@@ -92,9 +94,9 @@ Format find_format(std::size_t component_type, std::size_t components, bool norm
 Accessor describe_accessor(Views& views, const JsonObject& owner, std::string_view key, Use use) {
     const Document& document = views.document();
     const auto referrer = [&] {
-        return std::ranges::all_of(key, detail::is_name_character)
+        return std::ranges::all_of(key, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; })
                    ? text("$0.$1", owner.where(), key)
-                   : text("$0[$1]", owner.where(), detail::quote(key));
+                   : text("$0[$1]", owner.where(), util::quote(key));
     };
     Accessor accessor{owner.number(key)};
     if (accessor.index >= document.count("accessors"))
@@ -107,7 +109,7 @@ Accessor describe_accessor(Views& views, const JsonObject& owner, std::string_vi
         static_cast<std::size_t>(type.size() == 4 && type[3] >= '2' && type[3] <= '4' ? type[3] - '0' : 1);
     if (type != "SCALAR" &&
         (use == Use::indices || rows == 1 || !(type.starts_with("VEC") || type.starts_with("MAT")))) {
-        fail("$0.type is $1, but $2 needs $3.", name, detail::quote(type), referrer(),
+        fail("$0.type is $1, but $2 needs $3.", name, util::quote(type), referrer(),
              use == Use::indices ? "SCALAR" : "SCALAR, VEC2 to VEC4, or MAT2 to MAT4");
     }
     accessor.format = stored_format(source, rows, use);
@@ -133,7 +135,7 @@ Accessor describe_accessor(Views& views, const JsonObject& owner, std::string_vi
         const auto address =
             reinterpret_cast<std::uintptr_t>(document.buffers().whole(accessor.data->buffer).data());
         accessor.alignment =
-            detail::alignment_after(accessor.alignment, accessor.stride | accessor.data->offset | address);
+            util::alignment_after(accessor.alignment, accessor.stride | accessor.data->offset | address);
         if (use == Use::indices && accessor.alignment < size)
             fail("$0 starts at byte $1 of its buffer, but indices must be aligned to their size, $2.", name,
                  accessor.data->offset, size);
@@ -148,8 +150,8 @@ std::vector<Floats> read_floats(const Buffers& buffers, const Accessor& accessor
     std::vector<Floats> values(count * accessor.columns);
     const auto take = [&](const std::byte* element, std::size_t index) {
         for (std::size_t column = 0; column < accessor.columns; ++column) {
-            detail::transcode(accessor.format, element + column * accessor.column_stride(), floats,
-                              reinterpret_cast<std::byte*>(values[index * accessor.columns + column].data()));
+            transcode(accessor.format, element + column * accessor.column_stride(), floats,
+                      reinterpret_cast<std::byte*>(values[index * accessor.columns + column].data()));
         }
     };
     for (std::size_t k = 0; accessor.data && k < count; ++k)

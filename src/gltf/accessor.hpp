@@ -1,8 +1,8 @@
 // glTF accessors as formats over byte ranges, checked against the buffers that they point into.
 #pragma once
 
-#include <clmarshal/base/geometry.hpp>
-#include <clmarshal/layout/layout.hpp>
+#include <clmarshal/source.hpp>
+#include <clmarshal/util.hpp>
 
 #include "views.hpp"
 
@@ -30,10 +30,10 @@ struct Accessor {
         return {index, format, 1, format->size, format->alignment, data.size / format->size, data};
     }
 
-    std::string name() const { return detail::text("accessors[$0]", index); }
+    std::string name() const { return util::text("accessors[$0]", index); }
     bool is_vector(unsigned components) const { return columns == 1 && format->components == components; }
     std::size_t column_stride() const {
-        return columns == 1 ? format->size : detail::round_up(format->size, 4);
+        return columns == 1 ? format->size : util::round_up(format->size, 4);
     }
     /// Whether the values can be read where they lie.
     bool in_place() const { return data && !sparse; }

@@ -1,13 +1,13 @@
 #include "buffers.hpp"
 
-#include <clmarshal/base/bits.hpp>
+#include <clmarshal/util.hpp>
 
 #include "extensions.hpp"
 #include "uri.hpp"
 
 namespace clmarshal::gltf {
 
-using detail::fail;
+using util::fail;
 
 Buffers::Buffers(const JsonObject& root, std::span<std::byte> binary, const std::filesystem::path& folder) {
     for (const JsonObject& buffer : root.objects("buffers")) {
@@ -39,7 +39,7 @@ std::span<std::byte> Buffers::load(const JsonObject& buffer, std::span<std::byte
         return meshopt && meshopt->flag("fallback") ? std::span<std::byte>()
                                                     : mapped_.emplace_back(file).bytes();
     } catch (const Error& error) {
-        fail("$0.uri $1: $2", buffer.where(), detail::quote(uri), error.what());
+        fail("$0.uri $1: $2", buffer.where(), util::quote(uri), error.what());
     }
 }
 
@@ -62,7 +62,7 @@ Range Buffers::named_by(const JsonObject& view) const {
 
 Range Buffers::allocate(std::size_t size) {
     constexpr std::size_t shared_bytes = std::size_t{16} << 20U;
-    const std::size_t taken = detail::round_up(size + 1, 16);  // OpenCL has no empty buffers
+    const std::size_t taken = util::round_up(size + 1, 16);  // OpenCL has no empty buffers
     if (all_.size() == own_ || made_.back().size() + taken > made_.back().capacity()) {
         made_.emplace_back().reserve(std::max(taken, shared_bytes));
         all_.emplace_back();

@@ -1,12 +1,12 @@
 #include "container.hpp"
 
-#include <clmarshal/base/error.hpp>
+#include <clmarshal/util.hpp>
 #include <cstring>
 
 namespace clmarshal::gltf {
 namespace {
 
-using detail::fail;
+using util::fail;
 
 std::uint32_t word_at(std::span<const std::byte> bytes, std::size_t at) {
     std::uint32_t word = 0;

@@ -5,9 +5,9 @@
 namespace clmarshal::gltf {
 namespace {
 
-using detail::fail;
-using detail::quote;
-using detail::text;
+using util::fail;
+using util::quote;
+using util::text;
 
 /// The root, if we can read a file of its version and extensions.
 JsonObject readable_root(simdjson::dom::parser& parser, std::span<const std::byte> json) {

@@ -10,7 +10,7 @@
 namespace clmarshal::gltf {
 namespace {
 
-using detail::fail;
+using util::fail;
 
 struct MeshCounts {
     std::uint32_t vertices = 0;

@@ -3,8 +3,8 @@
 namespace clmarshal::gltf {
 namespace {
 
-using detail::fail;
-using detail::quote;
+using util::fail;
+using util::quote;
 
 bool can_honour(std::string_view name) {
     constexpr std::array<std::string_view, 7> read{

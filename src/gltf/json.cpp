@@ -1,14 +1,13 @@
 #include "json.hpp"
 
-#include <clmarshal/json/parse.hpp>
-#include <clmarshal/json/values.hpp>
+#include <clmarshal/json.hpp>
 
 namespace clmarshal::gltf {
 namespace {
 
-using detail::fail;
-using detail::quote;
-using detail::text;
+using util::fail;
+using util::quote;
+using util::text;
 
 std::string describe(JsonValue value) {
     if (value.is_string()) return "the string " + quote(value.get_string().value());
@@ -23,7 +22,7 @@ JsonValue parse_json(simdjson::dom::parser& parser, std::string_view source) {
     if (parser.parse(source.data(), source.size()).get(root) == simdjson::SUCCESS) return root;
     // The parser for JSON that people write takes a byte-order mark and comments, and tells where a mistake
     // is.
-    const simdjson::error_code error = parser.parse(detail::parse_json(source, deepest).dump()).get(root);
+    const simdjson::error_code error = parser.parse(util::parse_json(source, deepest).dump()).get(root);
     if (error != simdjson::SUCCESS) fail("The JSON cannot be read: $0", simdjson::error_message(error));
     return root;
 }
@@ -83,8 +82,8 @@ std::vector<T> JsonObject::list_of(std::string_view key, std::string_view expect
 
 std::size_t JsonObject::whole(std::string_view key, JsonValue value) const {
     const std::optional<std::size_t> number =
-        detail::whole_number(as<double>(key, value, detail::a_whole_number));
-    if (!number) wrong(key, value, detail::a_whole_number);
+        util::whole_number(as<double>(key, value, util::a_whole_number));
+    if (!number) wrong(key, value, util::a_whole_number);
     return *number;
 }
 

@@ -3,7 +3,7 @@
 
 #include <simdjson.h>
 
-#include <clmarshal/base/error.hpp>
+#include <clmarshal/util.hpp>
 #include <optional>
 #include <span>
 

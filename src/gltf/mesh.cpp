@@ -7,8 +7,8 @@
 
 namespace clmarshal::gltf {
 
-using detail::fail;
-using detail::text;
+using util::fail;
+using util::text;
 
 class PrimitiveReader {
 public:

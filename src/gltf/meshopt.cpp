@@ -7,8 +7,8 @@
 namespace clmarshal::gltf {
 namespace {
 
-using detail::fail;
-using detail::quote;
+using util::fail;
+using util::quote;
 
 constexpr std::size_t longest_meshopt_stride = 256;
 

@@ -5,8 +5,8 @@
 namespace clmarshal::gltf {
 namespace {
 
-using detail::fail;
-using detail::text;
+using util::fail;
+using util::text;
 
 /// Adds `amount` for each instance to `total`, unless that would pass the limit.
 bool add_within(std::size_t limit, std::size_t& total, std::size_t amount, std::size_t instances) {
@@ -30,7 +30,7 @@ Scene::Scene(Document& document) : document_(document), meshes_(document), skins
     if (triangles_ != 0) return;
     std::vector<std::string> sentences{"The scene has no triangles."};
     sentences.insert(sentences.end(), notes_.begin(), notes_.end());
-    throw Error(detail::join(sentences, " "));
+    throw Error(util::join(sentences, " "));
 }
 
 void Scene::read_nodes(const JsonObject& scene) {
@@ -79,7 +79,7 @@ void Scene::read_instances(const JsonObject& attributes, Placement& placement) {
         {"TRANSLATION", &Pose::translation}, {"ROTATION", &Pose::rotation}, {"SCALE", &Pose::scale}};
     bool first = true;
     for (const std::string_view key : attributes.keys()) {
-        const std::string referrer = text("$0[$1]", attributes.where(), detail::quote(key));
+        const std::string referrer = text("$0[$1]", attributes.where(), util::quote(key));
         const Accessor& values = meshes_.use(meshes_.accessor(attributes, key, Use::attribute));
         if (!std::exchange(first, false) && values.count != placement.instances)
             fail("$0 has $1 elements, and another of its attributes $2.", referrer, values.count,

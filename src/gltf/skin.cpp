@@ -5,7 +5,7 @@
 namespace clmarshal::gltf {
 namespace {
 
-using detail::fail;
+using util::fail;
 
 std::vector<Matrix> inverse_bind_matrices(const Buffers& buffers, Meshes& meshes, const JsonObject& skin,
                                           std::size_t joints) {
@@ -20,7 +20,7 @@ std::vector<Matrix> inverse_bind_matrices(const Buffers& buffers, Meshes& meshes
     const std::vector<Floats> columns = read_floats(buffers, stored, joints);
     for (std::size_t j = 0; j < joints; ++j) {
         for (std::size_t c = 0; c < 4; ++c) std::ranges::copy(columns[4 * j + c], matrices[j][c].begin());
-        make_affine(matrices[j], detail::text("$0.$1[$2]", skin.where(), key, j));
+        make_affine(matrices[j], util::text("$0.$1[$2]", skin.where(), key, j));
     }
     return matrices;
 }

@@ -1,13 +1,13 @@
 #include "transform.hpp"
 
 #include <bit>
-#include <clmarshal/base/geometry.hpp>
+#include <clmarshal/util.hpp>
 #include <cmath>
 
 namespace clmarshal::gltf {
 namespace {
 
-using detail::fail;
+using util::fail;
 
 bool nearly_equal(const Matrix& a, const Matrix& b) {
     const auto near = [](double x, double y) { return std::abs(x - y) <= 1e-4 * std::max(1.0, std::abs(y)); };
@@ -51,7 +51,7 @@ Point moved(const Matrix& matrix, const Point& point) {
 }
 
 void make_affine(Matrix& matrix, std::string_view name) {
-    if (!detail::is_affine(matrix)) fail("$0 $1", name, detail::not_affine);
+    require_affine(matrix, [name] { return name; });
     for (std::size_t column = 0; column < 4; ++column) matrix[column][3] = identity[column][3];
 }
 

@@ -2,11 +2,11 @@
 
 #include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
-#include <clmarshal/base/error.hpp>
+#include <clmarshal/util.hpp>
 
 namespace clmarshal::gltf {
 
-using detail::fail;
+using util::fail;
 
 std::string unescape(const std::string& uri) {
     std::string out;

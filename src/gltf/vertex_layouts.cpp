@@ -1,6 +1,7 @@
 #include "vertex_layouts.hpp"
 
-#include <clmarshal/layout/builder.hpp>
+#include <cctype>
+#include <clmarshal/source.hpp>
 #include <set>
 
 #include "accessor.hpp"
@@ -11,9 +12,9 @@ namespace {
 /// A file may call an attribute anything, but a field's name is an identifier.
 std::string field_name(std::string attribute, const Layout& layout) {
     attribute.resize(std::min<std::size_t>(attribute.size(), 64));
-    std::replace_if(
-        attribute.begin(), attribute.end(), [](char c) { return !detail::is_name_character(c); }, '_');
-    if (attribute.empty() || detail::is_digit(attribute.front())) attribute.insert(0, "_");
+    std::ranges::replace_if(
+        attribute, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    if (attribute.empty() || std::isdigit(attribute.front()) != 0) attribute.insert(0, "_");
     while (layout.find(attribute) != nullptr) attribute += '_';
     return attribute;
 }
@@ -33,17 +34,15 @@ std::vector<Layout> layouts_of_primitive(Views& views, const JsonObject& primiti
     for (const auto& [place, entry] : by_place) {
         const auto& [attribute, accessor] = entry;
         Field field = accessor.layout().fields.front();
-        if (layouts.empty() || place.first != start.first ||
-            !detail::interleaves(layouts.back(), accessor.stride, place.second - start.second,
-                                 field.extent())) {
-            layouts.push_back({"Vertex", accessor.stride});
-            start = place;
-        }
-        Layout& layout = layouts.back();
-        field.name = field_name(attribute, layout);
-        field.offset = place.second - start.second;
-        layout.fields.push_back(std::move(field));
-        layout.alignment = detail::default_alignment(layout);
+        const auto joins_last = [&] {
+            field.name = field_name(attribute, layouts.back());
+            field.offset = place.second - start.second;
+            return interleave(layouts.back(), field, accessor.stride);
+        };
+        if (!layouts.empty() && place.first == start.first && joins_last()) continue;
+        layouts.push_back({"Vertex", accessor.stride});
+        start = place;
+        joins_last();
     }
     return layouts;
 }
@@ -53,19 +52,19 @@ std::vector<Layout> layouts_of_primitive(Views& views, const JsonObject& primiti
 std::vector<Layout> vertex_layouts(Document& document) {
     Views views(document);
     std::vector<Layout> distinct;
-    std::set<std::string> seen;
+    std::set<std::uint64_t> seen;
     for (std::size_t m = 0; m < document.count("meshes"); ++m) {
         const std::vector<JsonObject> primitives = primitives_of(document.element("meshes", m, {}));
         for (std::size_t p = 0; p < primitives.size(); ++p) {
             std::size_t stream = 0;
             for (Layout& layout : layouts_of_primitive(views, primitives[p])) {
-                const bool fresh = seen.insert(detail::signature(layout)).second;
-                layout.name = detail::text("mesh$0_primitive$1_stream$2", m, p, stream++);
+                const bool fresh = seen.insert(layout_hash(layout)).second;
+                layout.name = util::text("mesh$0_primitive$1_stream$2", m, p, stream++);
                 if (fresh) distinct.push_back(std::move(layout));
             }
         }
     }
-    if (distinct.empty()) detail::fail("The file has no vertex attributes that are stored uncompressed.");
+    if (distinct.empty()) util::fail("The file has no vertex attributes that are stored uncompressed.");
     return distinct;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clmarshal/layout/layout.hpp>
+#include <clmarshal/source.hpp>
 
 #include "document.hpp"
 

@@ -5,7 +5,7 @@
 
 namespace clmarshal::gltf {
 
-using detail::fail;
+using util::fail;
 
 Range Views::range(std::size_t index, const JsonObject& view) {
     const std::optional<JsonObject> compressed = meshopt_of(document_.buffers(), view);

@@ -56,6 +56,10 @@ class Compilers(Case):
         for compiler in COMPILERS:
             self.compile(compiler, source, status=1, says=["bit-field", "use_no_bit_fields"])
 
+    def test_a_pattern_and_its_arguments_must_agree(self):
+        for call in ('text("$0 $1", 1)', 'text("$0", 1, 2)', 'fail("$x")'):
+            self.compile("g++", f"#include <clmarshal/util.hpp>\nvoid f() {{ clmarshal::util::{call}; }}", status=1, says=["arguments_of_text_disagree"])
+
     def test_source_generation_needs_no_opencl_header(self):
         self.assertNotIn("CL/", self.call("g++", *FLAGS, "-M", self.write("user.cpp", "#include <clmarshal/source.hpp>")))
 

@@ -13,7 +13,7 @@ class Generator(Case):
         super().setUp()
         self.write("more headers/real.hpp", "using real = float;")
         self.header = self.write("my types.hpp", """
-            #include <clmarshal/reflect/types.hpp>
+            #include <clmarshal/source.hpp>
             #include "real.hpp"
             namespace mesh { struct Vertex { clmarshal::vec3 position, normal; real materialIndex; }; }""")
 
@@ -30,6 +30,17 @@ class Generator(Case):
         self.generate("mesh::Missing", "-o", "v.cl", status=1, says=["cannot reflect mesh::Missing"])
         self.generate("mesh::Vertex", "-o", "v.cl", status=1, says=["absent-compiler"], env={"CXX": "absent-compiler"})
         self.assertEqual((self.folder / "v.cl").read_text(), expected)
+
+    def test_shared_helpers_can_have_a_file_of_their_own(self):
+        (self.folder / "kernels").mkdir()
+        self.generate("mesh::Vertex", "-o", "kernels/v.cl", "--support", "support.cl")
+        self.assertIn('#include "../support.cl"\n', (self.folder / "kernels/v.cl").read_text())
+        check = [CLMARSHAL, "gen", ROOT / "examples/vertex.json", "-o", "kernels/v.cl", "--support", "support.cl", "--check"]
+        self.call(*check)
+        self.write("support.cl", "// old")
+        self.call(*check, status=1, says=["support.cl is stale"])
+        self.call(*check[:5], "--support", "kernels/../kernels/v.cl", status=1, says=["both name"])
+        self.generate("mesh::Vertex", "--support", "support.cl", status=2, says=["--support needs"])
 
     def test_no_header_is_overwritten(self):
         self.generate("mesh::Vertex", "-o", "more headers/real.hpp", status=1, says=["would be lost"])

@@ -30,14 +30,39 @@ project(app LANGUAGES CXX)
 {acquire}
 add_executable(app main.cpp)
 target_include_directories(app PRIVATE inner)
-target_link_libraries(app PRIVATE clmarshal::clmarshal)
+target_link_libraries(app PRIVATE clmarshal::{library})
 clmarshal_generate(TARGET app HEADER vertex.hpp TYPES app::Vertex OUTPUT kernels/vertex.cl)
+"""
+
+CORE = """
+#include <clmarshal/convert.hpp>
+#include <clmarshal/explain.hpp>
+#include <clmarshal/json.hpp>
+#include <clmarshal/source.hpp>
+struct Wide { float x; };
+struct Narrow { clmarshal::half x; };
+int main() {
+    const clmarshal::Layout wide = clmarshal::layout_from_json(clmarshal::layout_to_json(clmarshal::layout_of<Wide>()));
+    const std::array one{Wide{1}};
+    const auto bytes = clmarshal::convert(wide, std::as_bytes(std::span(one)), clmarshal::layout_of<Narrow>());
+    return bytes.at(1) == std::byte{0x3C} && clmarshal::opencl_source(wide).find("Wide_load") != std::string::npos ? 0 : 1;
+}
+"""
+
+CORE_PROJECT = """
+cmake_minimum_required(VERSION 3.22)
+project(core LANGUAGES CXX)
+find_package(clmarshal REQUIRED)
+add_executable(core main.cpp)
+target_link_libraries(core PRIVATE clmarshal::core)
+clmarshal_generate(HEADER types.hpp TYPES A OUTPUT kernels/a.cl SUPPORT shared/support.cl)
+clmarshal_generate(HEADER types.hpp TYPES B OUTPUT b.cl SUPPORT shared/support.cl)
 """
 
 
 class Consumers(Case):
-    def build_app(self, acquire, *options):
-        self.write("app/CMakeLists.txt", PROJECT.format(acquire=acquire))
+    def build_app(self, acquire, library, *options):
+        self.write("app/CMakeLists.txt", PROJECT.format(acquire=acquire, library=library))
         self.write("app/main.cpp", MAIN)
         self.write("app/vertex.hpp", '#include "real.hpp"\nnamespace app { struct Vertex { float position[3]; real weight; }; }')
         self.write("app/inner/real.hpp", "using real = float;")
@@ -53,7 +78,7 @@ class Consumers(Case):
         prefix = self.folder / "moved here"
         prefix.mkdir()
         self.call("tar", "xf", *self.folder.glob("packages/*.tar.gz"), "--strip-components=1", "-C", prefix)
-        self.build_app("find_package(clmarshal 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.build_app("find_package(clmarshal 0.1 REQUIRED)", "compiled", f"-DCMAKE_PREFIX_PATH={prefix}")
         generated = self.folder / "out/kernels/vertex.cl"
         old = self.call(prefix / "bin/clmarshal-gen", "app/vertex.hpp", "app::Vertex", "-I", "app/inner")
         self.assertEqual(generated.read_text(), old)
@@ -66,6 +91,19 @@ class Consumers(Case):
         self.call("cmake", "--build", "out")
         self.call("out/app", generated)
         self.call("out/app", self.write("old.cl", old), status=1, says=["stale"])
+        self.check_core_without_opencl(prefix)
+
+    def check_core_without_opencl(self, prefix):
+        self.assertNotIn("OpenCL", self.call("pkg-config", "--cflags", "--libs", "clmarshal-core", env={"PKG_CONFIG_PATH": str(prefix / "share/pkgconfig")}))
+        self.write("core/CMakeLists.txt", CORE_PROJECT)
+        self.write("core/main.cpp", CORE)
+        self.write("core/types.hpp", "struct A { float x; }; struct B { short y; };")
+        self.write("hidden/CL/opencl.hpp", "#error the core must not include OpenCL")
+        self.call("cmake", "-S", "core", "-B", "bare", f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON", "-DCMAKE_CXX_FLAGS=-I../hidden")
+        self.call("cmake", "--build", "bare")
+        self.call("bare/core")
+        self.assertIn('#include "../shared/support.cl"', (self.folder / "bare/kernels/a.cl").read_text())
+        self.assertIn("cm_from_half", (self.folder / "bare/shared/support.cl").read_text())
 
     def test_fetch_content_asks_for_no_other_dependency(self):
         copy = self.folder / "upstream"
@@ -73,7 +111,7 @@ class Consumers(Case):
         for words in (["init", "-b", "main"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Copy"]):
             self.call("git", "-C", copy, *words)
         acquire = f"include(FetchContent)\nFetchContent_Declare(clmarshal GIT_REPOSITORY {copy.as_uri()} GIT_TAG main)\nFetchContent_MakeAvailable(clmarshal)"
-        self.build_app(acquire, *(f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("CLI11", "draco", "meshoptimizer", "simdjson", "GTest", "nlohmann_json", "glm", "benchmark", "Vulkan")))
+        self.build_app(acquire, "clmarshal", *(f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("CLI11", "draco", "meshoptimizer", "simdjson", "GTest", "nlohmann_json", "glm", "benchmark", "Vulkan")))
 
 
 unittest.main()

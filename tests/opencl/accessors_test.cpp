@@ -184,6 +184,21 @@ TEST_F(Accessors, OffsetsAreComputedIn64Bits) {
     EXPECT_EQ(one.read(queue)[0], (Vertex{{}, {}, 7}));
 }
 
+TEST_F(Accessors, OneSupportFileServesEveryFormat) {
+    LayoutBuilder builder("All");
+    for (const cm::Format format : cm::all_formats()) {
+        const bool last_of_family = format->components >= 3 || !format->plain();
+        if (last_of_family && !cm::detail::needs_fp64(format))
+            builder.field(cm::element_layout(format).name + "_field", format);
+    }
+    const std::vector layouts{builder.build(), cm::layout_of<Tagged>(), cm::layout_of<cm::u8vec3>(),
+                              cm::layout_of<Ray>()};
+    const std::string source = replaced(cm::opencl_source(layouts, {.support_file = "support.cl"}),
+                                        "#include \"support.cl\"", cm::opencl_support_source());
+    for (const char* options : {"-DCLMARSHAL_STAGED=0", "-DCLMARSHAL_STAGED=1"})
+        EXPECT_NO_THROW(cm::detail::compile(context(), source + cm::opencl_source<QuantBlock>(), options));
+}
+
 TEST_F(Accessors, GeneratedTextCanBeIncludedTwiceButNotContradicted) {
     const std::string vertex = cm::opencl_source<Vertex>();
     EXPECT_TRUE(

@@ -1,4 +1,7 @@
+#include <future>
+
 #include "support/device.hpp"
+#include "support/stand_in.hpp"
 
 namespace self_test_test {
 
@@ -143,6 +146,21 @@ TEST_F(SelfTest, APassIsCachedForExactlyThatTest) {
     file.write("passed");
     EXPECT_TRUE(file.read());
     EXPECT_EQ(std::filesystem::remove_all(folder), 2);
+}
+
+TEST_F(SelfTest, NoLockIsHeldWhileItCompiles) {
+    std::future<bool> other;
+    StandIn driver;
+    std::atomic<bool> first = true;
+    driver.rewrite_source = [&](const std::string& source) {
+        if (!first.exchange(false)) return source;
+        other = std::async(std::launch::async,
+                           [&] { return cm::self_test<float>(context, device, "-DOTHER_THREAD").ok(); });
+        EXPECT_EQ(other.wait_for(std::chrono::minutes(2)), std::future_status::ready);
+        return source;
+    };
+    EXPECT_PASSED(cm::self_test<float>(context, device, "-DFIRST_THREAD"));
+    EXPECT_TRUE(other.get());
 }
 
 }  // namespace self_test_test

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "error.hpp"
+
 namespace clmarshal {
 
 /// Strips and fans give their corners in glTF's order.
@@ -15,21 +17,19 @@ constexpr std::size_t triangle_count(Topology topology, std::size_t corners) {
     return topology == Topology::list ? corners / 3 : corners - std::min<std::size_t>(corners, 2);
 }
 
-namespace detail {
-
-/// What to say of a matrix that fails is_affine(), after its name.
-inline constexpr const char* not_affine =
-    "is not affine: its last row must be (0, 0, 0, 1). Matrices are column-major.";
-
-/// For any 4 x 4 matrix that is indexed by column, then row. It allows for numbers that were saved rounded.
-template <class Matrix>
-bool is_affine(const Matrix& m) {
+/// Throws unless the last row of a 4 x 4 matrix, indexed by column and then row, is (0, 0, 0, 1), as far as
+/// numbers that were saved rounded can be. `name` is called only then, and gives the start of the message.
+template <class Matrix, class Name>
+void require_affine(const Matrix& m, Name name) {
     for (std::size_t column = 0; column < 4; ++column) {
         const double error = static_cast<double>(m[column][3]) - (column == 3 ? 1 : 0);
-        if (error < -1e-4 || error > 1e-4) return false;
+        if (error < -1e-4 || error > 1e-4)
+            detail::fail("$0 is not affine: its last row must be (0, 0, 0, 1). Matrices are column-major.",
+                         name());
     }
-    return true;
 }
+
+namespace detail {
 
 /// Whether the matrix turns a triangle's front into its back.
 template <class Matrix>

@@ -141,8 +141,14 @@ inline void encode(Format format, Components value, std::byte* field) {
     }
 }
 
-/// One field's value, stored again in another format.
+}  // namespace clmarshal::detail
+
+namespace clmarshal {
+
+/// Stores one value again in another format, as convert() would. The two places hold from->size and to->size
+/// bytes.
 inline void transcode(Format from, const std::byte* source, Format to, std::byte* destination) {
+    using namespace detail;
     if (from == to) {
         std::memcpy(destination, source, to->size);
     } else {
@@ -150,4 +156,4 @@ inline void transcode(Format from, const std::byte* source, Format to, std::byte
     }
 }
 
-}  // namespace clmarshal::detail
+}  // namespace clmarshal

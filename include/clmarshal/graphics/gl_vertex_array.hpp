@@ -214,19 +214,16 @@ inline VertexArray read_vertex_array(GLuint array, const std::vector<std::string
     VertexArray result{{}, static_cast<GLuint>(gl_integer(GL_ELEMENT_ARRAY_BUFFER_BINDING))};
     for (auto& [key, field] : found) {
         const auto [buffer, stride, divisor, at] = key;
-        const VertexStream* last = result.streams.empty() ? nullptr : &result.streams.back();
+        VertexStream* last = result.streams.empty() ? nullptr : &result.streams.back();
+        field.offset = last != nullptr ? at - last->byte_offset : 0;
         if (last == nullptr || last->buffer != buffer || last->divisor != divisor ||
-            !interleaves(last->layout, stride, at - last->byte_offset, field.extent())) {
-            result.streams.push_back(
-                {{result.streams.empty() ? "Vertex" : text("Vertex$0", result.streams.size()), stride},
-                 buffer,
-                 at,
-                 divisor});
+            !interleave(last->layout, field, stride)) {
+            const std::string name = last == nullptr ? "Vertex" : text("Vertex$0", result.streams.size());
+            last = &result.streams.emplace_back(VertexStream{{name, stride}, buffer, at, divisor});
+            field.offset = 0;
+            interleave(last->layout, field, stride);
         }
-        VertexStream& stream = result.streams.back();
-        field.offset = at - stream.byte_offset;
-        stream.layout.fields.push_back(field);
-        stream.layout.alignment = alignment_after(default_alignment(stream.layout), stream.byte_offset);
+        last->layout.alignment = alignment_after(last->layout.alignment, last->byte_offset);
     }
     for (const VertexStream& stream : result.streams) validate(stream.layout);
     return result;

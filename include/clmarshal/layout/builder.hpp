@@ -29,12 +29,19 @@ inline std::size_t tight_stride(const Field& field) {
     return field.record ? field.record->stride : field.format->size;
 }
 
-/// Whether an attribute that lies `offset` bytes after the start of `layout`'s records belongs in them.
-inline bool interleaves(const Layout& layout, std::size_t stride, std::size_t offset, std::size_t size) {
-    return layout.stride == stride && offset >= layout.extent() && offset < stride && size <= stride - offset;
-}
-
 }  // namespace detail
+
+/// For readers of vertex formats that describe each attribute apart. Adds `attribute`, whose offset is from
+/// the start of `layout`'s records, if it has their stride and fits after their last field. Gives whether it
+/// did.
+inline bool interleave(Layout& layout, const Field& attribute, std::size_t stride) {
+    if (layout.stride != stride || attribute.offset < layout.extent() || attribute.offset >= stride ||
+        attribute.extent() > stride - attribute.offset)
+        return false;
+    layout.fields.push_back(attribute);
+    layout.alignment = detail::default_alignment(layout);
+    return true;
+}
 
 /// Builds a Layout field by field. A field without an offset follows the last one at its natural alignment.
 ///

@@ -134,7 +134,7 @@ private:
 
     void check_draw(const Draw& draw, const DynamicStream& out) const {
         check_pose(draw);
-        if (!is_affine(draw.world)) fail("The world matrix $0", not_affine);
+        require_affine(draw.world, [] { return "The world matrix"; });
         for (const DynamicStream* stream : {draw.vertices, draw.indices}) {
             if (stream != nullptr && stream->overlaps(out))
                 fail("The output overlaps the $0 stream. Use another buffer.", stream->layout().name);

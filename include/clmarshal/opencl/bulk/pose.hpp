@@ -26,7 +26,7 @@ public:
         for (const MorphTarget& target : draw.morphs) locate(draw, target.offsets, 3, "morph target");
         if (draw.joints.empty() && !draw.influences.empty()) fail("The draw has influences, but no joints.");
         for (std::size_t j = 0; j < draw.joints.size(); ++j) {
-            if (!is_affine(draw.joints[j])) fail("The matrix of joint $0 $1", j, not_affine);
+            require_affine(draw.joints[j], [j] { return text("The matrix of joint $0", j); });
         }
         for (const Influences& set : influences_of(draw)) {
             const unsigned joints = locate(draw, set.joints, 1, "joints").field.format->components;
