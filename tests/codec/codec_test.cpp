@@ -78,7 +78,7 @@ TEST(Codec, VectorInstructionsGiveTheScalarBits) {
         for (const auto& [from, to, input] : {std::tuple{format, floats, codes}, {floats, format, values}}) {
             Bytes expected(input.size() / from->size * to->size);
             for (std::size_t k = 0; k < input.size() / from->size; ++k)
-                cm::detail::transcode(from, &input[k * from->size], to, &expected[k * to->size]);
+                cm::transcode(from, &input[k * from->size], to, &expected[k * to->size]);
             EXPECT_TRUE(cm::convert(cm::element_layout(from), input, cm::element_layout(to)) == expected)
                 << from->name << " to " << to->name;
         }

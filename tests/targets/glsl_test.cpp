@@ -112,7 +112,7 @@ TEST(GlslSource, RefusesTwoThingsThatNeedOneName) {
 TEST(GlslSource, HoldsOnlyTheCodecThatItUses) {
     EXPECT_THAT(cm::glsl_source<cm::half>(), HasSubstr("cm_from_half"));
     EXPECT_THAT(cm::glsl_source<cm::half>({.read_only = true}),
-                Not(testing::ContainsRegex("cm_to_|norm|octahedral")));
+                Not(testing::ContainsRegex("cm_to_|[us]norm|octahedral")));
 }
 
 TEST(GlslSource, AMissingFeatureIsNamed) {

@@ -60,7 +60,7 @@ TEST(OpenclSource, GrowsLinearlyWithFields) {
         for (std::size_t k = 0; k < count; ++k) builder.field(text("f$0", 10000 + k), "float32x2");
         return cm::opencl_source(builder.build()).size();
     };
-    EXPECT_LT(size(4000), 10 * size(400));
+    EXPECT_LT(size(4000), 11 * size(400));  // offsets have a digit more
 }
 
 TEST(OpenclSource, RefusesTwoTypesOfOneName) {
