@@ -58,7 +58,7 @@ INLINE uint read_run(filter_pass pass, ulong first, local filter_tile* tile) {
     const uint lane = (uint)get_local_id(0);
     const uint present = (uint)MIN(pass.in_bytes - first * RecordStride, TILE_RECORDS * RecordStride);
     const uint records = (uint)MIN(pass.in_records - first, TILE_RECORDS);
-    read_tile_from_global((local u32*)tile->quads, pass.in + first * RecordStride, present, RecordSkew, lane, GROUP);
+    read_tile_from_global((local u32*)tile->quads, pass.in + first * RecordStride, present, RecordSkew, lane, GROUP, FEW_LOADS);
     pad_tile((local u32*)tile->quads, present, records * RecordStride, RecordSkew, lane, GROUP);
     if (lane == 0) tile->kept = 0;
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -6,7 +6,7 @@ INLINE RecordValue Record_load_group(global const Record_packed* records, ulong 
     DECLARE_WORDS(words, RecordStride);
     for (uint from = 0; from < MAX(run, 1u); from += TILE_CAPACITY(stride)) {
         const uint now = MIN(run - from, TILE_CAPACITY(stride));
-        read_tile_from_global(staged, (global const uchar*)(records + (i - lane + from)), now * stride, skew, lane, group_lanes());
+        read_tile_from_global(staged, (global const uchar*)(records + (i - lane + from)), now * stride, skew, lane, group_lanes(), FEW_LOADS);
         if (stride % 4 != 0) pad_tile(staged, now * stride, now * stride, skew, lane, group_lanes());
         BARRIER;
         if (lane - from < now) take_from_tile(words, staged, lane - from, stride, skew);

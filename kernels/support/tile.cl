@@ -43,16 +43,18 @@ INLINE void put_quad(local u32* tile, uint quad, uint4 value, uint skew) {
     }
 }
 
-// Each work-item issues this many loads before it waits for the first.
-#define LOADS_IN_FLIGHT 4
-INLINE void read_quads(local u32* tile, global const uchar* from, uint quads, uint skew, uint lane, uint lanes) {
-    for (uint base = 0; base < quads; base += LOADS_IN_FLIGHT * lanes) {
-        uint4 loaded[LOADS_IN_FLIGHT];
-        UNROLL for (uint k = 0; k < LOADS_IN_FLIGHT; ++k) {
+// Each work-item issues `in_flight` loads before it waits for the first. More of them hide memory's delay where few
+// work-items fit on a compute unit. They take registers, unless the length is a constant that leaves them out.
+#define FEW_LOADS 4
+#define MANY_LOADS 16
+INLINE void read_quads(local u32* tile, global const uchar* from, uint quads, uint skew, uint lane, uint lanes, uint in_flight) {
+    for (uint base = 0; base < quads; base += in_flight * lanes) {
+        uint4 loaded[MANY_LOADS];
+        UNROLL for (uint k = 0; k < in_flight; ++k) {
             const uint quad = base + k * lanes + lane;
             if (quad < quads) loaded[k] = READ128(global, from + 16 * quad);
         }
-        UNROLL for (uint k = 0; k < LOADS_IN_FLIGHT; ++k) {
+        UNROLL for (uint k = 0; k < in_flight; ++k) {
             const uint quad = base + k * lanes + lane;
             if (quad < quads) put_quad(tile, quad, loaded[k], skew);
         }
@@ -60,10 +62,10 @@ INLINE void read_quads(local u32* tile, global const uchar* from, uint quads, ui
 }
 
 // Work-item `lane` of `lanes` does its share of copying `bytes` bytes, from any address, into the tile.
-INLINE void read_tile_from_global(local u32* tile, global const uchar* from, uint bytes, uint skew, uint lane, uint lanes) {
+INLINE void read_tile_from_global(local u32* tile, global const uchar* from, uint bytes, uint skew, uint lane, uint lanes, uint in_flight) {
     uint done = 0;
     if ((address_of(from) & 15) == 0) {
-        read_quads(tile, from, bytes / 16, skew, lane, lanes);
+        read_quads(tile, from, bytes / 16, skew, lane, lanes, in_flight);
         done = bytes & ~15u;
     } else if ((address_of(from) & 3) == 0) {
         for (uint word = lane; word < bytes / 4; word += lanes) tile[SKEWED(word, skew)] = READ32(global, from + 4 * word);

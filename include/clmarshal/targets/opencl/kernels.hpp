@@ -244,16 +244,18 @@ CM_INLINE size_t cm_address_of(global const uchar* cm_at) {
     }
 }
 )kernel"},
-{"cm_read_quads CM_LOADS_IN_FLIGHT", false, R"kernel(// Each work-item issues this many loads before it waits for the first.
-#define CM_LOADS_IN_FLIGHT 4
-CM_INLINE void cm_read_quads(local cm_u32* cm_tile, global const uchar* cm_from, uint cm_quads, uint cm_skew, uint cm_lane, uint cm_lanes) {
-    for (uint cm_base = 0; cm_base < cm_quads; cm_base += CM_LOADS_IN_FLIGHT * cm_lanes) {
-        uint4 cm_loaded[CM_LOADS_IN_FLIGHT];
-        CM_UNROLL for (uint cm_k = 0; cm_k < CM_LOADS_IN_FLIGHT; ++cm_k) {
+{"cm_read_quads CM_FEW_LOADS CM_MANY_LOADS", false, R"kernel(// Each work-item issues `in_flight` loads before it waits for the first. More of them hide memory's delay where few
+// work-items fit on a compute unit. They take registers, unless the length is a constant that leaves them out.
+#define CM_FEW_LOADS 4
+#define CM_MANY_LOADS 16
+CM_INLINE void cm_read_quads(local cm_u32* cm_tile, global const uchar* cm_from, uint cm_quads, uint cm_skew, uint cm_lane, uint cm_lanes, uint cm_in_flight) {
+    for (uint cm_base = 0; cm_base < cm_quads; cm_base += cm_in_flight * cm_lanes) {
+        uint4 cm_loaded[CM_MANY_LOADS];
+        CM_UNROLL for (uint cm_k = 0; cm_k < cm_in_flight; ++cm_k) {
             const uint cm_quad = cm_base + cm_k * cm_lanes + cm_lane;
             if (cm_quad < cm_quads) cm_loaded[cm_k] = CM_READ128(global, cm_from + 16 * cm_quad);
         }
-        CM_UNROLL for (uint cm_k = 0; cm_k < CM_LOADS_IN_FLIGHT; ++cm_k) {
+        CM_UNROLL for (uint cm_k = 0; cm_k < cm_in_flight; ++cm_k) {
             const uint cm_quad = cm_base + cm_k * cm_lanes + cm_lane;
             if (cm_quad < cm_quads) cm_put_quad(cm_tile, cm_quad, cm_loaded[cm_k], cm_skew);
         }
@@ -261,10 +263,10 @@ CM_INLINE void cm_read_quads(local cm_u32* cm_tile, global const uchar* cm_from,
 }
 )kernel"},
 {"cm_read_tile_from_global", false, R"kernel(// Work-item `lane` of `lanes` does its share of copying `bytes` bytes, from any address, into the tile.
-CM_INLINE void cm_read_tile_from_global(local cm_u32* cm_tile, global const uchar* cm_from, uint cm_bytes, uint cm_skew, uint cm_lane, uint cm_lanes) {
+CM_INLINE void cm_read_tile_from_global(local cm_u32* cm_tile, global const uchar* cm_from, uint cm_bytes, uint cm_skew, uint cm_lane, uint cm_lanes, uint cm_in_flight) {
     uint cm_done = 0;
     if ((cm_address_of(cm_from) & 15) == 0) {
-        cm_read_quads(cm_tile, cm_from, cm_bytes / 16, cm_skew, cm_lane, cm_lanes);
+        cm_read_quads(cm_tile, cm_from, cm_bytes / 16, cm_skew, cm_lane, cm_lanes, cm_in_flight);
         cm_done = cm_bytes & ~15u;
     } else if ((cm_address_of(cm_from) & 3) == 0) {
         for (uint cm_word = cm_lane; cm_word < cm_bytes / 4; cm_word += cm_lanes) cm_tile[CM_SKEWED(cm_word, cm_skew)] = CM_READ32(global, cm_from + 4 * cm_word);
@@ -533,7 +535,7 @@ CM_INLINE uint cm_read_run(cm_filter_pass cm_pass, ulong cm_first, local cm_filt
     const uint cm_lane = (uint)get_local_id(0);
     const uint cm_present = (uint)CM_MIN(cm_pass.cm_in_bytes - cm_first * RecordStride, CM_TILE_RECORDS * RecordStride);
     const uint cm_records = (uint)CM_MIN(cm_pass.cm_in_records - cm_first, CM_TILE_RECORDS);
-    cm_read_tile_from_global((local cm_u32*)cm_tile->cm_quads, cm_pass.cm_in + cm_first * RecordStride, cm_present, RecordSkew, cm_lane, CM_GROUP);
+    cm_read_tile_from_global((local cm_u32*)cm_tile->cm_quads, cm_pass.cm_in + cm_first * RecordStride, cm_present, RecordSkew, cm_lane, CM_GROUP, CM_FEW_LOADS);
     cm_pad_tile((local cm_u32*)cm_tile->cm_quads, cm_present, cm_records * RecordStride, RecordSkew, cm_lane, CM_GROUP);
     if (cm_lane == 0) cm_tile->cm_kept = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -735,7 +737,7 @@ CM_INLINE void cm_transform_tile(cm_all_streams cm_streams, ulong cm_first, loca
     const uint cm_lane = (uint)get_local_id(0);
     CM_DECLARE_WORDS(Input_words, CM_BUNDLE * InputStride);
     CM_DECLARE_WORDS(Output_words, CM_BUNDLE * OutputStride);
-    cm_read_tile_from_global(cm_tile + InputRegion, (global const uchar*)(cm_streams.Input + cm_first), CM_TILE_RECORDS * InputStride, InputSkew, cm_lane, CM_GROUP);
+    cm_read_tile_from_global(cm_tile + InputRegion, (global const uchar*)(cm_streams.Input + cm_first), CM_TILE_RECORDS * InputStride, InputSkew, cm_lane, CM_GROUP, CM_MANY_LOADS);
     CM_BARRIER;
     cm_take_from_tile(Input_words, cm_tile + InputRegion, cm_lane, CM_BUNDLE * InputStride, InputSkew);
     CM_BARRIER;
@@ -948,7 +950,7 @@ CM_INLINE RecordValue Record_load_group(global const Record_packed* cm_records, 
     CM_DECLARE_WORDS(cm_words, RecordStride);
     for (uint cm_from = 0; cm_from < CM_MAX(cm_run, 1u); cm_from += CM_TILE_CAPACITY(cm_stride)) {
         const uint cm_now = CM_MIN(cm_run - cm_from, CM_TILE_CAPACITY(cm_stride));
-        cm_read_tile_from_global(cm_staged, (global const uchar*)(cm_records + (cm_i - cm_lane + cm_from)), cm_now * cm_stride, cm_skew, cm_lane, cm_group_lanes());
+        cm_read_tile_from_global(cm_staged, (global const uchar*)(cm_records + (cm_i - cm_lane + cm_from)), cm_now * cm_stride, cm_skew, cm_lane, cm_group_lanes(), CM_FEW_LOADS);
         if (cm_stride % 4 != 0) cm_pad_tile(cm_staged, cm_now * cm_stride, cm_now * cm_stride, cm_skew, cm_lane, cm_group_lanes());
         CM_BARRIER;
         if (cm_lane - cm_from < cm_now) cm_take_from_tile(cm_words, cm_staged, cm_lane - cm_from, cm_stride, cm_skew);
@@ -1022,6 +1024,6 @@ CM_INLINE void Record_write_tile(global uchar* cm_to, local const cm_u32* cm_til
 }
 )kernel";
 
-inline constexpr std::string_view own_names = "cm_a cm_add_influences cm_add_joint cm_add_target cm_address_of cm_all_share cm_all_streams cm_append_state cm_appender cm_appender_ cm_at cm_b cm_backward cm_base cm_bits cm_buffer cm_byte cm_bytes cm_bytes_write_tile cm_c cm_capacity cm_capture_many cm_capture_one cm_capture_part cm_capture_triangles cm_chosen cm_claim_slots cm_constants cm_copies cm_copy cm_copy_carefully cm_corners cm_corners_of cm_count cm_counting cm_done cm_dropped cm_each cm_end cm_fetch cm_filter cm_filter_pass cm_filter_run cm_filter_scan cm_filter_tile cm_find_run cm_first cm_first_slot cm_first_word_of cm_fit cm_fixed cm_follows cm_from cm_from_space cm_given cm_group_lane cm_group_lanes cm_group_notes cm_head cm_high cm_i cm_in cm_in_bytes cm_in_local cm_in_offset cm_in_records cm_index cm_index_at cm_index_buffer cm_index_offset cm_index_stride cm_indices cm_is_first cm_is_last cm_is_sound cm_item cm_job cm_jobs cm_joint cm_joint_count cm_joints cm_k cm_keep cm_kept cm_lane cm_lanes cm_leader_address cm_leader_length cm_leading cm_loaded cm_low cm_match_bits cm_material cm_moved cm_name cm_next cm_notes cm_now cm_number cm_offset cm_opaque cm_out cm_out_bytes cm_out_offset cm_own cm_owned cm_p cm_pad_tile cm_pair cm_part cm_pass cm_pivot cm_place cm_prefix_sum cm_present cm_put_into_tile cm_put_quad cm_quad cm_quads cm_r cm_rank cm_rank_matches cm_read_quads cm_read_run cm_read_tile_from_global cm_record cm_record_lanes cm_records cm_rejected cm_remaining cm_reserve cm_reserve_group cm_reserve_kept cm_reserve_run cm_round_to_uint cm_route cm_routes cm_run cm_run_bytes cm_run_count cm_run_probes cm_runs cm_scratch cm_shared cm_shift cm_shown cm_sizes cm_skew cm_skipped cm_slot cm_slots cm_sound cm_source cm_space cm_staged cm_start cm_start_pose cm_state cm_state_of_ cm_states cm_stored cm_straddle cm_stray cm_strays cm_streams cm_stride cm_sum cm_sums cm_swap cm_t cm_take_from_tile cm_tally cm_target cm_tile cm_tile_word cm_tiles cm_to cm_to_space cm_to_world cm_total cm_total_before cm_transform cm_transform_record cm_transform_run cm_transform_step cm_transform_tile cm_triangle cm_turn cm_type cm_u128 cm_u16 cm_u32 cm_u64 cm_unit cm_unskinned cm_value cm_vertex cm_vertex_at cm_vertices cm_weight cm_weight_buffer cm_weight_offset cm_weight_stride cm_word cm_words cm_write_matches cm_write_owned cm_write_quads";
+inline constexpr std::string_view own_names = "cm_a cm_add_influences cm_add_joint cm_add_target cm_address_of cm_all_share cm_all_streams cm_append_state cm_appender cm_appender_ cm_at cm_b cm_backward cm_base cm_bits cm_buffer cm_byte cm_bytes cm_bytes_write_tile cm_c cm_capacity cm_capture_many cm_capture_one cm_capture_part cm_capture_triangles cm_chosen cm_claim_slots cm_constants cm_copies cm_copy cm_copy_carefully cm_corners cm_corners_of cm_count cm_counting cm_done cm_dropped cm_each cm_end cm_fetch cm_filter cm_filter_pass cm_filter_run cm_filter_scan cm_filter_tile cm_find_run cm_first cm_first_slot cm_first_word_of cm_fit cm_fixed cm_follows cm_from cm_from_space cm_given cm_group_lane cm_group_lanes cm_group_notes cm_head cm_high cm_i cm_in cm_in_bytes cm_in_flight cm_in_local cm_in_offset cm_in_records cm_index cm_index_at cm_index_buffer cm_index_offset cm_index_stride cm_indices cm_is_first cm_is_last cm_is_sound cm_item cm_job cm_jobs cm_joint cm_joint_count cm_joints cm_k cm_keep cm_kept cm_lane cm_lanes cm_leader_address cm_leader_length cm_leading cm_loaded cm_low cm_match_bits cm_material cm_moved cm_name cm_next cm_notes cm_now cm_number cm_offset cm_opaque cm_out cm_out_bytes cm_out_offset cm_own cm_owned cm_p cm_pad_tile cm_pair cm_part cm_pass cm_pivot cm_place cm_prefix_sum cm_present cm_put_into_tile cm_put_quad cm_quad cm_quads cm_r cm_rank cm_rank_matches cm_read_quads cm_read_run cm_read_tile_from_global cm_record cm_record_lanes cm_records cm_rejected cm_remaining cm_reserve cm_reserve_group cm_reserve_kept cm_reserve_run cm_round_to_uint cm_route cm_routes cm_run cm_run_bytes cm_run_count cm_run_probes cm_runs cm_scratch cm_shared cm_shift cm_shown cm_sizes cm_skew cm_skipped cm_slot cm_slots cm_sound cm_source cm_space cm_staged cm_start cm_start_pose cm_state cm_state_of_ cm_states cm_stored cm_straddle cm_stray cm_strays cm_streams cm_stride cm_sum cm_sums cm_swap cm_t cm_take_from_tile cm_tally cm_target cm_tile cm_tile_word cm_tiles cm_to cm_to_space cm_to_world cm_total cm_total_before cm_transform cm_transform_record cm_transform_run cm_transform_step cm_transform_tile cm_triangle cm_turn cm_type cm_u128 cm_u16 cm_u32 cm_u64 cm_unit cm_unskinned cm_value cm_vertex cm_vertex_at cm_vertices cm_weight cm_weight_buffer cm_weight_offset cm_weight_stride cm_word cm_words cm_write_matches cm_write_owned cm_write_quads";
 
 }  // namespace clmarshal::detail::kernels
