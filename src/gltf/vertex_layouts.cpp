@@ -31,8 +31,10 @@ std::vector<Layout> layouts_of_primitive(Views& views, const JsonObject& primiti
     }
     std::vector<Layout> layouts;
     std::pair<std::size_t, std::size_t> start;
-    for (const auto& [place, entry] : by_place) {
-        const auto& [attribute, accessor] = entry;
+    for (const auto& entry : by_place) {
+        const auto& place = entry.first;
+        const std::string& attribute = entry.second.first;
+        const Accessor& accessor = entry.second.second;
         Field field = accessor.layout().fields.front();
         const auto joins_last = [&] {
             field.name = field_name(attribute, layouts.back());

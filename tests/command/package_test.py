@@ -64,7 +64,7 @@ class Consumers(Case):
     def build_app(self, acquire, library, *options):
         self.write("app/CMakeLists.txt", PROJECT.format(acquire=acquire, library=library))
         self.write("app/main.cpp", MAIN)
-        self.write("app/vertex.hpp", '#include "real.hpp"\nnamespace app { struct Vertex { float position[3]; real weight; }; }')
+        self.write("app/vertex.hpp", '#include <clmarshal/clmarshal.hpp>\n#include "real.hpp"\nnamespace app { struct Vertex { float position[3]; real weight; }; }')
         self.write("app/inner/real.hpp", "using real = float;")
         self.call("cmake", "-S", "app", "-B", "out", *options)
         self.call("cmake", "--build", "out")

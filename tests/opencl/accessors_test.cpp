@@ -196,7 +196,8 @@ TEST_F(Accessors, OneSupportFileServesEveryFormat) {
     const std::string source = replaced(cm::opencl_source(layouts, {.support_file = "support.cl"}),
                                         "#include \"support.cl\"", cm::opencl_support_source());
     for (const char* options : {"-DCLMARSHAL_STAGED=0", "-DCLMARSHAL_STAGED=1"})
-        EXPECT_NO_THROW(cm::detail::compile(context(), source + cm::opencl_source<QuantBlock>(), options));
+        EXPECT_NO_THROW(cm::detail::compile(
+            context(), "#define w 640\n" + source + cm::opencl_source<QuantBlock>(), options));
 }
 
 TEST_F(Accessors, GeneratedTextCanBeIncludedTwiceButNotContradicted) {

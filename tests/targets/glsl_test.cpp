@@ -109,6 +109,11 @@ TEST(GlslSource, RefusesTwoThingsThatNeedOneName) {
                    "The name a_get_load is needed both by the accessors of a and by the accessors of a_get");
 }
 
+TEST(GlslSource, AStructHidesNoWordThatTheTextNeeds) {
+    EXPECT_THAT(cm::glsl_source(LayoutBuilder("binding").field("x", "float32").build()),
+                HasSubstr("struct binding_ {"));
+}
+
 TEST(GlslSource, HoldsOnlyTheCodecThatItUses) {
     EXPECT_THAT(cm::glsl_source<cm::half>(), HasSubstr("cm_from_half"));
     EXPECT_THAT(cm::glsl_source<cm::half>({.read_only = true}),

@@ -25,8 +25,6 @@ namespace avx2 {
 
 #define CLMARSHAL_AVX2 __attribute__((target("avx2,f16c"))) inline
 
-// NOLINTBEGIN(portability-simd-intrinsics)
-
 template <class Vector>
 CLMARSHAL_AVX2 Vector load(const std::byte* from, std::size_t bytes = sizeof(Vector)) {
     Vector value{};
@@ -149,8 +147,6 @@ CLMARSHAL_AVX2 std::size_t encode_packed(const std::byte* from, std::byte* to, s
     }
     return count / 8 * 8;
 }
-
-// NOLINTEND(portability-simd-intrinsics)
 
 #undef CLMARSHAL_AVX2
 

@@ -33,6 +33,7 @@ enum class Op : std::uint8_t {
     normalize,
     unpack_half,
     pack_half,
+    fetch,  ///< the value of a buffer's element
     load,   ///< of `number` bytes, through a pointer
     store,  ///< likewise
     copy,

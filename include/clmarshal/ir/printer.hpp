@@ -67,8 +67,7 @@ private:
     }
 
     Expr as_written(Expr e) const {
-        while ((e->op == Op::convert || e->op == Op::bitcast) && brackets_of(e).open.empty())
-            e = e->operands[0];
+        while (e->op > Op::call && brackets_of(e).open.empty()) e = e->operands[0];
         return e;
     }
 
@@ -149,8 +148,10 @@ private:
         ++depth_;
     }
 
-    void finish(const std::string& head, const Statement& s) {
-        line(text("$0$1;$2", head, s.value.exists() ? wrapped(s.value, 4 * depth_ + head.size(), depth_) : "",
+    void finish(const Brackets& round, const Statement& s) {
+        const std::string& head = round.open;
+        line(text("$0$1$2;$3", head,
+                  s.value.exists() ? wrapped(s.value, 4 * depth_ + head.size(), depth_) : "", round.close,
                   s.byte ? text("  // byte $0", *s.byte) : ""));
     }
 
@@ -158,10 +159,10 @@ private:
         using Kind = Statement::Kind;
         depth_ -= s.kind == Kind::close || s.kind == Kind::open_else ? 1 : 0;
         switch (s.kind) {
-            case Kind::declare: return finish(declaration(s) + (s.value.exists() ? " = " : ""), s);
-            case Kind::assign: return finish(flat(s.subject) + " = ", s);
-            case Kind::evaluate: return finish("", s);
-            case Kind::give: return finish("return ", s);
+            case Kind::declare: return finish({declaration(s) + (s.value.exists() ? " = " : ""), ""}, s);
+            case Kind::assign: return finish(target_.assignment(s.subject->type, flat(s.subject)), s);
+            case Kind::evaluate: return finish({"", ""}, s);
+            case Kind::give: return finish({"return ", ""}, s);
             case Kind::open_if: return open(text("if ($0) ", flat(s.value)));
             case Kind::open_else: return open("} else ");
             case Kind::open_loop: return open(target_.loop(s.subject->name, flat(s.value), s.unroll) + ' ');

@@ -68,8 +68,9 @@ public:
     virtual std::string integer_suffix(const Node& literal) const = 0;
     /// For convert, construct and the built-in operations. Without an opening, the one operand stands alone.
     virtual Brackets brackets(const Node& node) const = 0;
-    /// `members` are whole lines.
-    virtual std::string struct_definition(const Layout& named, const std::string& members) const = 0;
+    /// `members` are declarations.
+    virtual std::string struct_definition(const Layout& named,
+                                          const std::vector<std::string>& members) const = 0;
 
     virtual std::string declaration(const Type& type, std::string_view name, Role /*role*/) const {
         std::string out = text("$0 $1", type_name(type), name);
@@ -83,6 +84,12 @@ public:
 
     virtual std::string loop(const std::string& counter, const std::string& count, Unroll /*unroll*/) const {
         return text("for (uint $0 = 0u; $0 < $1; ++$0)", counter, count);
+    }
+
+    /// Round the value. A buffer's elements have `stored` types, so that a language can store to them in its
+    /// own way.
+    virtual Brackets assignment(const Type& /*type*/, const std::string& place) const {
+        return {place + " = ", ""};
     }
 
     virtual std::string component(const Type& /*vector*/, unsigned c) const {

@@ -25,7 +25,7 @@ public:
     }
 
     Expr read(const Block& block, Expr start, const Word& word) override {
-        if (in_place(block)) return convert(u32, element(plus(start, word.offset / unit_)));
+        if (in_place(block)) return convert(u32, fetch(plus(start, word.offset / unit_)));
         reads_anywhere_ = true;
         return call("_take", u32,
                     {plus(start, word.offset), Operand(std::popcount(word.mask) / 8).beside(start)});
@@ -47,7 +47,7 @@ public:
 
     Expr count(Expr address, std::size_t offset, Expr amount) override {
         const Expr counter = element(plus(address / 4, offset / 4));
-        return read_only_ ? counter
+        return read_only_ ? make(Op::fetch, u32, {counter})
                           : make(Op::atomic_add, u32,
                                  {counter, amount.exists() ? amount : Operand(0).beside(address)});
     }
@@ -83,6 +83,8 @@ private:
         return index(make(*k->owner, Op::name, element_type().pointer(Space::global), prefix_ + "_words"), k);
     }
 
+    Expr fetch(Expr k) const { return make(Op::fetch, element_type(), {element(k)}); }
+
     Expr call(const char* suffix, const Type& result, std::initializer_list<Expr> arguments) const {
         return make(Op::call, result, arguments, 0, prefix_ + suffix);
     }
@@ -117,9 +119,9 @@ private:
         const Expr at = f.parameter("at", u32);
         const Expr bytes = f.parameter("bytes", u32);
         const Expr skip = f.let("skip", at % 4);
-        const Expr low = f.let("low", element(at / 4) >> (8 * skip));
+        const Expr low = f.let("low", fetch(at / 4) >> (8 * skip));
         f.give_if(skip + bytes <= 4, low);
-        f.give(low | element(at / 4 + 1) << (32 - 8 * skip));
+        f.give(low | fetch(at / 4 + 1) << (32 - 8 * skip));
     }
 
     void define_put(Function& f) const {

@@ -19,19 +19,19 @@ public:
         names_.claim(named.name, "the type " + layout.name);
         names_.claim(ir::guard_macro("STRUCT", named.name), "the type " + layout.name);
         std::string inner;
-        std::string members;
+        std::vector<std::string> members;
         for (std::size_t k = 0; k < named.fields.size(); ++k) {
             const Field& field = named.fields[k];
             if (field.record) inner += print(*layout.fields[k].record, *field.record, target);
             if (holds_values(field))
-                members += text("    $0;\n",
-                                target.declaration(ir::type_of(field, target), field.name, ir::Role::member));
+                members.push_back(
+                    target.declaration(ir::type_of(field, target), field.name, ir::Role::member));
         }
         // Where one struct gets two sets of members, as with and without native halves, the guard must see
         // both.
-        if (!printed_.insert(named.name + members).second) return inner;
+        if (!printed_.insert(named.name + join(members, ";")).second) return inner;
         return inner +
-               target.once_and_alike("STRUCT", named.name, hash(members),
+               target.once_and_alike("STRUCT", named.name, hash(join(members, ";")),
                                      target.struct_definition(named, members)) +
                '\n';
     }

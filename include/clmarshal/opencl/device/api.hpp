@@ -13,6 +13,9 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION \
     110  // Debian 12's opencl.hpp does not compile with 120 under a later target
 #endif
+#if CL_HPP_TARGET_OPENCL_VERSION < 120
+#error clmarshal needs OpenCL 1.2. Set CL_HPP_TARGET_OPENCL_VERSION to 120 or more.
+#endif
 #include <CL/opencl.hpp>
 
 #include <span>

@@ -29,6 +29,12 @@ inline bool reserved_in_glsl(std::string_view name) {
            starts_with_any(name, {"subpassInput", "isubpassInput", "usubpassInput", "CM_", "CLMARSHAL_"});
 }
 
+/// Generated code needs these, and a struct would hide them.
+inline constexpr std::string_view glsl_words_in_use =
+    "binding set std430 roundEven atomicAdd atomicAnd atomicOr floatBitsToUint uintBitsToFloat "
+    "packDouble2x32 unpackDouble2x32 "
+    "packFloat2x16 unpackFloat2x16";
+
 /// GLSL reserves every name with a double underscore or a `gl_` prefix, so a suffix cannot rescue them.
 inline std::string without_glsl_marks(const std::string& name) {
     return (starts_with_any(name, {"gl_", "GL_"}) ? "x" : "") + ir::without_double_underscores(name);

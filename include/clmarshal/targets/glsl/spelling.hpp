@@ -12,6 +12,9 @@ public:
     explicit GlslTarget(bool native_halves = false) : Target({.matrices = true, .halves = native_halves}) {}
 
     bool is_reserved(std::string_view name) const override { return reserved_in_glsl(name); }
+    bool is_reserved_for_types(std::string_view name) const override {
+        return is_listed(glsl_words_in_use, name);
+    }
     std::string respelt(std::string name) const override { return without_glsl_marks(name); }
     std::string after(const std::string& name) const override {
         return name + (name.ends_with('_') ? 'x' : '_');
@@ -43,6 +46,7 @@ public:
                 if (node.type.scalar == Scalar::f64) return {"packDouble2x32("};
                 return {node.operands.front()->type.scalar == Scalar::f64 ? "unpackDouble2x32("
                                                                           : "floatBitsToUint("};
+            case Op::fetch: return {};
             case Op::round: return {"uint(roundEven(", "))"};
             case Op::min: return {"min("};
             case Op::max: return {"max("};
@@ -70,8 +74,9 @@ public:
     std::string reference(const std::string& variable) const override { return variable; }
     std::string referent(const std::string& parameter) const override { return parameter; }
 
-    std::string struct_definition(const Layout& named, const std::string& members) const override {
-        return text("struct $0 {\n$1};\n", named.name, members);
+    std::string struct_definition(const Layout& named,
+                                  const std::vector<std::string>& members) const override {
+        return text("struct $0 {\n    $1;\n};\n", named.name, join(members, ";\n    "));
     }
 
 private:

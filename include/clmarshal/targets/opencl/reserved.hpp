@@ -29,6 +29,7 @@ inline constexpr std::string_view opencl_functions =
     "degrees erf erfc exp exp2 exp10 fabs fdim floor fma fmax fmin fmod fract frexp hadd hypot isfinite "
     "isinf isnan isnormal ldexp lgamma log log2 log10 logb mad modf nan popcount pow prefetch printf "
     "radians remainder rint round rsqrt shuffle2 signbit sin sincos sinh smoothstep sqrt tan tanh tgamma "
-    "trunc upsample";
+    "trunc upsample atomic_add atomic_inc atomic_sub get_local_id get_local_size get_global_id "
+    "get_global_size get_group_id";
 
 }  // namespace clmarshal::detail

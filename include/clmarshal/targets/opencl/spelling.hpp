@@ -108,13 +108,15 @@ public:
                     portable);
     }
 
-    std::string struct_definition(const Layout& named, const std::string& members) const override {
+    std::string struct_definition(const Layout& named,
+                                  const std::vector<std::string>& members) const override {
         // Only a member's alignment is heeded there, and not an attribute.
         const std::string aligning = needs_aligning_member(named)
                                          ? text("#ifdef $0\n    uint cm_alignment;\n#endif\n",
                                                 row_of(Quirk::copies_structs_in_words).macro)
                                          : "";
-        return text("typedef struct $0 {\n$1$2} $0;\n", named.name, members, aligning);
+        return text("typedef struct $0 {\n    $1;\n$2} $0;\n", named.name, join(members, ";\n    "),
+                    aligning);
     }
 
 private:
