@@ -27,7 +27,7 @@ function(clmarshal_generate)
         "#undef CLMARSHAL_COMPILED\n#include \"@arg_HEADER@\"\n#define CLMARSHAL_TYPES @types@\n#include <clmarshal/generator_main.cpp>\n" @ONLY)
     add_executable(${generator} EXCLUDE_FROM_ALL "${CMAKE_CURRENT_BINARY_DIR}/${generator}.cpp")
     # The header may include OpenCL, where there is one.
-    target_link_libraries(${generator} PRIVATE clmarshal::core $<TARGET_NAME_IF_EXISTS:OpenCL::OpenCL> Threads::Threads)
+    target_link_libraries(${generator} PRIVATE $<IF:$<BOOL:${OpenCL_LIBRARY}>,clmarshal::clmarshal,clmarshal::core>)
     if(arg_LANG STREQUAL "json")
         find_package(nlohmann_json CONFIG REQUIRED)
         target_link_libraries(${generator} PRIVATE nlohmann_json::nlohmann_json)

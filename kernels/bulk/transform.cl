@@ -28,7 +28,7 @@ INLINE void transform_tile(all_streams streams, ulong first, local u32* tile, ul
     const uint lane = (uint)get_local_id(0);
     DECLARE_WORDS(Input_words, BUNDLE * InputStride);
     DECLARE_WORDS(Output_words, BUNDLE * OutputStride);
-    read_tile_from_global(tile + InputRegion, (global const uchar*)(streams.Input + first), TILE_RECORDS * InputStride, InputSkew, lane, GROUP, MANY_LOADS);
+    read_tile_from_global(tile + InputRegion, (global const uchar*)(streams.Input + first), TILE_RECORDS * InputStride, InputSkew, lane, GROUP, LOADS_FOR(BUNDLE * InputStride));
     BARRIER;
     take_from_tile(Input_words, tile + InputRegion, lane, BUNDLE * InputStride, InputSkew);
     BARRIER;

@@ -43,13 +43,13 @@ INLINE void put_quad(local u32* tile, uint quad, uint4 value, uint skew) {
     }
 }
 
-// Each work-item issues `in_flight` loads before it waits for the first. More of them hide memory's delay where few
-// work-items fit on a compute unit. They take registers, unless the length is a constant that leaves them out.
+// Each work-item issues `in_flight` loads before it waits for the first. That hides memory's delay, and takes registers.
 #define FEW_LOADS 4
-#define MANY_LOADS 16
+#define MOST_LOADS 16
+#define LOADS_FOR(bytes) MIN(((bytes) + 15) / 16, MOST_LOADS)
 INLINE void read_quads(local u32* tile, global const uchar* from, uint quads, uint skew, uint lane, uint lanes, uint in_flight) {
     for (uint base = 0; base < quads; base += in_flight * lanes) {
-        uint4 loaded[MANY_LOADS];
+        uint4 loaded[MOST_LOADS];
         UNROLL for (uint k = 0; k < in_flight; ++k) {
             const uint quad = base + k * lanes + lane;
             if (quad < quads) loaded[k] = READ128(global, from + 16 * quad);

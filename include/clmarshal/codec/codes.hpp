@@ -1,4 +1,4 @@
-// One stored code to and from a float. kernels/codec.cl gives the same bits on a device.
+// One stored code to and from a float. lower/codec.hpp gives the same bits on a device.
 //
 // Floats travel as their bits and are classified as integers, and the only arithmetic is a single
 // correctly rounded operation, so -ffast-math has nothing to rearrange.

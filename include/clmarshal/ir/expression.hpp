@@ -25,6 +25,7 @@ enum class Op : std::uint8_t {
     construct,
     convert,
     bitcast,
+    word_of,   ///< a 64-bit value: the low one for `number` 0, and else the high one
     saturate,  ///< to an integer type, rounding to nearest even
     round,     ///< a float from 0 to below 2^32, to the nearest even u32
     min,

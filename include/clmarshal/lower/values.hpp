@@ -51,7 +51,7 @@ inline Expr from_bits(const Type& type, Expr low, Expr high) {
 inline Expr to_bits(Expr value, bool high = false) {
     if (value->type.scalar == Scalar::f32) return bitcast(u32, convert(f32, value));
     return size_of(value->type.scalar) < 8 ? convert(u32, value)
-                                           : component(bitcast(word_pair, value), high ? 1 : 0);
+                                           : make(Op::word_of, u32, {value}, high ? 1 : 0);
 }
 
 /// As cast_component() on the host.

@@ -7,7 +7,7 @@
 
 namespace clmarshal::detail {
 
-/// Tiles are filled and drained in one way from a multiple of 16, in another from a multiple of 4, and in a
+/// Tiles are read and written in one way from a multiple of 16, in another from a multiple of 4, and in a
 /// third from any byte. These are the byte offsets that show each.
 inline constexpr std::array<std::size_t, 3> probe_offsets{0, 4, 1};
 

@@ -43,9 +43,10 @@ public:
             case Op::convert: return {type_name(node.type) + "("};
             case Op::bitcast:
                 if (node.type.scalar == Scalar::f32) return {"uintBitsToFloat("};
-                if (node.type.scalar == Scalar::f64) return {"packDouble2x32("};
-                return {node.operands.front()->type.scalar == Scalar::f64 ? "unpackDouble2x32("
-                                                                          : "floatBitsToUint("};
+                return {node.type.scalar == Scalar::f64 ? "packDouble2x32(" : "floatBitsToUint("};
+            case Op::word_of:
+                return {is_long(node.operands.front()->type) ? "(" : "unpackDouble2x32(",
+                        node.number == 0 ? ").x" : ").y"};
             case Op::fetch: return {};
             case Op::round: return {"uint(roundEven(", "))"};
             case Op::min: return {"min("};

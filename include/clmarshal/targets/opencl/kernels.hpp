@@ -244,13 +244,13 @@ CM_INLINE size_t cm_address_of(global const uchar* cm_at) {
     }
 }
 )kernel"},
-{"cm_read_quads CM_FEW_LOADS CM_MANY_LOADS", false, R"kernel(// Each work-item issues `in_flight` loads before it waits for the first. More of them hide memory's delay where few
-// work-items fit on a compute unit. They take registers, unless the length is a constant that leaves them out.
+{"cm_read_quads CM_FEW_LOADS CM_MOST_LOADS CM_LOADS_FOR", false, R"kernel(// Each work-item issues `in_flight` loads before it waits for the first. That hides memory's delay, and takes registers.
 #define CM_FEW_LOADS 4
-#define CM_MANY_LOADS 16
+#define CM_MOST_LOADS 16
+#define CM_LOADS_FOR(cm_bytes) CM_MIN(((cm_bytes) + 15) / 16, CM_MOST_LOADS)
 CM_INLINE void cm_read_quads(local cm_u32* cm_tile, global const uchar* cm_from, uint cm_quads, uint cm_skew, uint cm_lane, uint cm_lanes, uint cm_in_flight) {
     for (uint cm_base = 0; cm_base < cm_quads; cm_base += cm_in_flight * cm_lanes) {
-        uint4 cm_loaded[CM_MANY_LOADS];
+        uint4 cm_loaded[CM_MOST_LOADS];
         CM_UNROLL for (uint cm_k = 0; cm_k < cm_in_flight; ++cm_k) {
             const uint cm_quad = cm_base + cm_k * cm_lanes + cm_lane;
             if (cm_quad < cm_quads) cm_loaded[cm_k] = CM_READ128(global, cm_from + 16 * cm_quad);
@@ -737,7 +737,7 @@ CM_INLINE void cm_transform_tile(cm_all_streams cm_streams, ulong cm_first, loca
     const uint cm_lane = (uint)get_local_id(0);
     CM_DECLARE_WORDS(Input_words, CM_BUNDLE * InputStride);
     CM_DECLARE_WORDS(Output_words, CM_BUNDLE * OutputStride);
-    cm_read_tile_from_global(cm_tile + InputRegion, (global const uchar*)(cm_streams.Input + cm_first), CM_TILE_RECORDS * InputStride, InputSkew, cm_lane, CM_GROUP, CM_MANY_LOADS);
+    cm_read_tile_from_global(cm_tile + InputRegion, (global const uchar*)(cm_streams.Input + cm_first), CM_TILE_RECORDS * InputStride, InputSkew, cm_lane, CM_GROUP, CM_LOADS_FOR(CM_BUNDLE * InputStride));
     CM_BARRIER;
     cm_take_from_tile(Input_words, cm_tile + InputRegion, cm_lane, CM_BUNDLE * InputStride, InputSkew);
     CM_BARRIER;

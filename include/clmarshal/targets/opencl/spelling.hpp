@@ -57,6 +57,7 @@ public:
             case Op::construct:
             case Op::convert: return {text("($0)(", type_name(node.type))};
             case Op::bitcast: return {text("as_$0(", type_name(node.type))};
+            case Op::word_of: return {"(uint)(as_ulong(", node.number == 0 ? "))" : ") >> 32)"};
             case Op::saturate:
                 return {text("convert_$0_sat$1(", type_name(node.type), is_float(from.scalar) ? "_rte" : "")};
             case Op::round: return {"cm_round_to_uint("};
