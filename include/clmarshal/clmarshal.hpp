@@ -2,7 +2,7 @@
 // Conversion on the host, explain(), GLM, JSON, GL and Vulkan have headers of their own beside this one.
 #pragma once
 
-#include "opencl/build/build.hpp"
+#include "opencl/builder/build.hpp"
 #include "opencl/bulk/capture.hpp"
 #include "opencl/bulk/convert.hpp"
 #include "opencl/bulk/filter.hpp"

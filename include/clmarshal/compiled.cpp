@@ -5,7 +5,7 @@
 
 #include "layout/format_impl.hpp"
 #include "layout/validate_impl.hpp"
-#include "opencl/build/build_impl.hpp"
+#include "opencl/builder/build_impl.hpp"
 #include "opencl/bulk/capture_impl.hpp"
 #include "opencl/bulk/convert_impl.hpp"
 #include "opencl/bulk/filter_impl.hpp"

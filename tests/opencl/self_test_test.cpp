@@ -149,6 +149,7 @@ TEST_F(SelfTest, APassIsCachedForExactlyThatTest) {
 }
 
 TEST_F(SelfTest, NoLockIsHeldWhileItCompiles) {
+    if (simulated()) GTEST_SKIP() << "the simulator crashes when a second thread uses it";
     std::future<bool> other;
     StandIn driver;
     std::atomic<bool> first = true;
