@@ -119,7 +119,9 @@ inline Operand bits(std::uint64_t pattern) {
     return literal;
 }
 
-inline bool is_comparison(std::string_view symbol) { return is_listed("== != < <= > >=", symbol); }
+inline bool is_comparison(std::string_view symbol) {
+    return symbol.back() == '=' || symbol == "<" || symbol == ">";
+}
 
 /// One of the operands must be an expression. A vector may meet one of its components, and a pointer a
 /// number.

@@ -24,34 +24,6 @@ public:
                     target_.body(function, body_));
     }
 
-    /// The expression on one line.
-    std::string flat(Expr e) const {
-        if (e->op >= Op::call) {
-            const Brackets brackets = brackets_of(e);
-            if (brackets.open.empty()) return flat(e->operands[0]);
-            std::string out = brackets.open;
-            for (const Expr& operand : e->operands)
-                out += (&operand == e->operands.data() ? "" : ", ") + flat(operand);
-            return out += brackets.close;
-        }
-        const std::vector<Expr>& operands = e->operands;
-        switch (e->op) {
-            case Op::literal: return literal(e);
-            case Op::member: return text("$0.$1", inside(e, 0), e->name);
-            case Op::index: return text("$0[$1]", inside(e, 0), flat(operands[1]));
-            case Op::component:
-                return inside(e, 0) + target_.component(operands[0]->type, static_cast<unsigned>(e->number));
-            case Op::unary: return e->name + inside(e, 0);
-            case Op::binary: return text("$0 $1 $2", inside(e, 0), e->name, inside(e, 1));
-            case Op::select: return target_.select(inside(e, 0), inside(e, 1), inside(e, 2));
-            case Op::referent: return target_.referent(flat(operands[0]));
-            case Op::reference:
-                return operands[0]->op == Op::referent ? flat(operands[0]->operands[0])
-                                                       : target_.reference(flat(operands[0]));
-            default: return e->name;
-        }
-    }
-
 private:
     static constexpr std::size_t line_width = 110;
 
@@ -67,7 +39,9 @@ private:
     }
 
     Expr as_written(Expr e) const {
-        while (e->op > Op::call && brackets_of(e).open.empty()) e = e->operands[0];
+        while ((e->op == Op::convert || e->op == Op::bitcast || e->op == Op::fetch) &&
+               brackets_of(e).open.empty())
+            e = e->operands[0];
         return e;
     }
 
@@ -77,10 +51,9 @@ private:
             return Binding::prefix;  // as C's casts
         if (e->op != Op::binary) return Binding::postfix;
         if (is_comparison(e->name)) return Binding::comparison;
-        if (is_listed("&& ||", e->name)) return Binding::logic;
-        return is_listed("+ -", e->name)     ? Binding::sum
-               : is_listed("* / %", e->name) ? Binding::product
-                                             : Binding::bitwise;
+        if (e->name == "&&" || e->name == "||") return Binding::logic;
+        if (e->name == "+" || e->name == "-") return Binding::sum;
+        return e->name.find_first_of("*/%") == 0 ? Binding::product : Binding::bitwise;
     }
 
     /// Shifts, bitwise and logical operators never mix without parentheses. Readers prefer that, and WGSL
@@ -97,10 +70,58 @@ private:
                (within == Binding::bitwise && outer->op == Op::binary);
     }
 
-    /// Operand `k`, fit to stand next to its operator.
-    std::string inside(Expr outer, std::size_t k) const {
+    /// Adds the expression, on one line.
+    void append(std::string& out, Expr e) const {
+        const std::vector<Expr>& operands = e->operands;
+        if (e->op >= Op::call) {
+            const Brackets brackets = brackets_of(e);
+            out += brackets.open;
+            for (const Expr& operand : operands)
+                append(out += &operand == operands.data() ? "" : ", ", operand);
+            out += brackets.open.empty() ? "" : brackets.close;
+            return;
+        }
+        switch (e->op) {
+            case Op::literal: out += literal(e); break;
+            case Op::member: append_operand(out, e, 0).append(".").append(e->name); break;
+            case Op::index:
+                append_operand(out, e, 0).append("[").append(flat(operands[1])).append("]");
+                break;
+            case Op::component:
+                append_operand(out, e, 0) +=
+                    target_.component(operands[0]->type, static_cast<unsigned>(e->number));
+                break;
+            case Op::unary: append_operand(out += e->name, e, 0); break;
+            case Op::binary:
+                append_operand(append_operand(out, e, 0).append(" ").append(e->name).append(" "), e, 1);
+                break;
+            case Op::select: out += target_.select(inside(e, 0), inside(e, 1), inside(e, 2)); break;
+            case Op::referent: out += target_.referent(flat(operands[0])); break;
+            case Op::reference:
+                out += operands[0]->op == Op::referent ? flat(operands[0]->operands[0])
+                                                       : target_.reference(flat(operands[0]));
+                break;
+            default: out += e->name;
+        }
+    }
+
+    /// Adds operand `k`, fit to stand next to its operator.
+    std::string& append_operand(std::string& out, Expr outer, std::size_t k) const {
         const Expr inner = as_written(outer->operands[k]);
-        return needs_parentheses(outer, inner, k == 0) ? text("($0)", flat(inner)) : flat(inner);
+        const bool enclosed = needs_parentheses(outer, inner, k == 0);
+        append(enclosed ? out += '(' : out, inner);
+        return enclosed ? out += ')' : out;
+    }
+
+    std::string flat(Expr e) const {
+        std::string out;
+        append(out, e);
+        return out;
+    }
+
+    std::string inside(Expr outer, std::size_t k) const {
+        std::string out;
+        return std::move(append_operand(out, outer, k));
     }
 
     std::string literal(Expr e) const {

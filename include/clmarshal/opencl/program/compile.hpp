@@ -1,8 +1,8 @@
 // Compiling generated and user source under the user's build options.
 #pragma once
 
-#include "../../targets/opencl/accessors.hpp"
 #include "../../targets/opencl/source.hpp"
+#include "../../targets/opencl/text.hpp"
 #include "../device/device.hpp"
 
 namespace clmarshal::detail {

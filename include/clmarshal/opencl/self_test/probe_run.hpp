@@ -200,7 +200,10 @@ public:
             subjects_.push_back({layout, by_value});
             supported.push_back(layout);
         }
-        accessors_ = accessors ? *accessors : opencl_source(supported);
+        // The work-group accessors are built on those for private memory.
+        accessors_ = accessors ? *accessors
+                               : opencl_text(supported, {},
+                                             {coverage.other_memories || coverage.groups, coverage.groups});
     }
 
     /// Everything that the verdict depends on.

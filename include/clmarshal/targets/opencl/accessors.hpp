@@ -95,12 +95,20 @@ private:
     ir::Expr record_;
 };
 
+/// The accessors beyond those for global memory. A self-test leaves out those that it does not cover, and
+/// starts sooner.
+struct OpenclParts {
+    bool other_memories = true;
+    bool groups = true;
+};
+
 class OpenclAccessors {
     using Space = ir::Space;
 
 public:
-    OpenclAccessors(const Layout& layout, ir::Codec& codec, GeneratedNames& names)
+    OpenclAccessors(const Layout& layout, bool other_memories, ir::Codec& codec, GeneratedNames& names)
         : layout_(layout),
+          other_memories_(other_memories),
           named_(with_device_names(layout, opencl_target())),
           printer_(opencl_target(), codec, names, layout.name, layout.stride),
           packed_(layout.name + "_packed"),
@@ -209,6 +217,7 @@ private:
         PrivateMemory by_member(packed_, packed_alignment(layout_));
         by_member.unroll = unroll_in(Space::private_memory);
         std::string out = global_load_and_store(record, plan);
+        if (!other_memories_) return out;
         out += reader("_load_constant", Space::constant, record, plan);
         out += reader("_load_local", Space::local, record, plan);
         out += printer_.reader("_load_private", by_member, record,
@@ -231,15 +240,17 @@ private:
         } else if (holds_values(reach.field)) {
             const Block plan = Planner({}).plan(reach.field, reach.alignment(layout_.alignment));
             out += reader("_get" + accessor.stem, Space::global, reach, plan);
+            out += writer("_set" + accessor.stem, Space::global, reach, plan);
+            if (!other_memories_) return out;
             out += reader("_get" + accessor.constant_stem, Space::constant, reach, plan);
             out += reader("_get" + accessor.local_stem, Space::local, reach, plan);
-            out += writer("_set" + accessor.stem, Space::global, reach, plan);
             out += writer("_set" + accessor.local_stem, Space::local, reach, plan);
         }
         return out;
     }
 
     const Layout& layout_;
+    bool other_memories_;
     Layout named_;
     ir::AccessorPrinter printer_;
     std::string packed_;

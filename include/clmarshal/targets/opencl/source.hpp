@@ -2,14 +2,9 @@
 #pragma once
 
 #include "../../layout/layout.hpp"
+#include "options.hpp"
 
 namespace clmarshal {
-
-struct OpenclOptions {
-    /// If given, the text includes this file in place of the helpers that it needs. Fill it with
-    /// opencl_support_source().
-    std::string support_file{};
-};
 
 /// Accessors for the layouts, with just the helpers that they use. The same layouts always give the same
 /// text, and texts may be joined. Throws if a layout is invalid, or if two things need one name.

@@ -76,7 +76,10 @@ public:
         std::string out;
         while (!source.empty()) {
             const std::string_view name = take_token(source);
-            if (!starts_with_any(name, {"cm_", "CM_", "CLMARSHAL_"}) || !seen_.emplace(name).second) continue;
+            const bool is_ours =
+                name.starts_with("cm_") || name.starts_with("CM_") || name.starts_with("CLMARSHAL_");
+            if (!is_ours || seen_.contains(name)) continue;
+            seen_.emplace(name);
             for (const QuirkRow& quirk : quirk_table) {
                 if (quirk.macro == name)
                     out += text("// $0\n#if $1\n#define $2\n#endif\n\n", quirk.reason, quirk.test, name);
@@ -108,7 +111,7 @@ private:
             helper.only_macros ? std::string(helper.text) : opencl_target().once(names.front(), helper.text));
     }
 
-    std::set<std::string> seen_;
+    std::set<std::string, std::less<>> seen_;
 };
 
 /// Hides macros from `source`, and restores them after it.
