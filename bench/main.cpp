@@ -60,11 +60,10 @@ public:
 
 cl::Kernel cached_kernel(const std::string& source) {
     static auto& programs = *new std::map<std::string, cl::Program>;
-    if (!programs.contains(source)) programs[source] = cl::Program(gpu().context, source, true);
-    cl::Kernel kernel(programs[source], "run");
-    if (kernel() == nullptr)
-        throw cm::Error(programs[source].getBuildInfo<CL_PROGRAM_BUILD_LOG>(gpu().device));
-    return kernel;
+    const auto [entry, added] = programs.try_emplace(source, gpu().context, source);
+    if (added && entry->second.build("") != CL_SUCCESS)
+        throw cm::Error(entry->second.getBuildInfo<CL_PROGRAM_BUILD_LOG>(gpu().device));
+    return {entry->second, "run"};
 }
 
 }  // namespace
