@@ -1,4 +1,4 @@
-// Runs of floats to and from compact codes, eight at a time where the processor has AVX2 and F16C.
+// Runs of floats to and from compact codes, eight at a time where the processor has AVX2, FMA and F16C.
 //
 // The results are those of codes.hpp, bit for bit. So that -ffast-math has nothing to change, there is no
 // division, and floats are classified as integers.
@@ -23,7 +23,7 @@ struct WideKernels {
 #ifdef __x86_64__
 namespace avx2 {
 
-#define CLMARSHAL_AVX2 __attribute__((target("avx2,f16c"))) inline
+#define CLMARSHAL_AVX2 __attribute__((target("avx2,f16c,fma"))) inline
 
 template <class Vector>
 CLMARSHAL_AVX2 Vector load(const std::byte* from, std::size_t bytes = sizeof(Vector)) {
@@ -32,19 +32,22 @@ CLMARSHAL_AVX2 Vector load(const std::byte* from, std::size_t bytes = sizeof(Vec
     return value;
 }
 
-/// The codes over their limits, of which each half has the same. No such quotient lies so near the middle of
-/// two floats that a double's product with the reciprocal could round otherwise.
+/// The codes over their limits, of which each half has the same. A reciprocal in two floats is near enough
+/// for the fused sum to round as the quotient does. The second product starts from other numbers, so that no
+/// compiler can join the two.
 template <bool Signed>
 CLMARSHAL_AVX2 __m256 normalize(__m256i codes, int limit, int last_limit) {
     if constexpr (Signed)
         codes = _mm256_max_epi32(codes, _mm256_setr_epi32(-limit, -limit, -limit, -last_limit, -limit, -limit,
                                                           -limit, -last_limit));
-    const __m256d reciprocals = _mm256_setr_pd(1.0 / limit, 1.0 / limit, 1.0 / limit, 1.0 / last_limit);
-    const __m128 low =
-        _mm256_cvtpd_ps(_mm256_mul_pd(_mm256_cvtepi32_pd(_mm256_castsi256_si128(codes)), reciprocals));
-    const __m128 high =
-        _mm256_cvtpd_ps(_mm256_mul_pd(_mm256_cvtepi32_pd(_mm256_extracti128_si256(codes, 1)), reciprocals));
-    return _mm256_set_m128(high, low);
+    const __m256d exact = _mm256_setr_pd(1.0 / limit, 1.0 / limit, 1.0 / limit, 1.0 / last_limit);
+    const __m256d upper =
+        _mm256_and_pd(exact, _mm256_castsi256_pd(_mm256_set1_epi64x(-(1LL << 29))));  // a float's digits
+    const __m128 high = _mm256_cvtpd_ps(upper);
+    const __m128 low = _mm256_cvtpd_ps(_mm256_mul_pd(_mm256_sub_pd(exact, upper), _mm256_set1_pd(1.0 / 256)));
+    const __m256 rest =
+        _mm256_mul_ps(_mm256_cvtepi32_ps(_mm256_slli_epi32(codes, 8)), _mm256_set_m128(low, low));
+    return _mm256_fmadd_ps(_mm256_cvtepi32_ps(codes), _mm256_set_m128(high, high), rest);
 }
 
 /// Eight floats, clamped to 0..1 or -1..1, times their limits, and rounded to nearest even. NaN gives 0.
@@ -157,7 +160,8 @@ CLMARSHAL_AVX2 std::size_t encode_packed(const std::byte* from, std::byte* to, s
 inline WideKernels wide_kernels([[maybe_unused]] Format unit) {
 #ifdef __x86_64__
     using namespace avx2;
-    if (!__builtin_cpu_supports("avx2")) return {};  // every processor with AVX2 has F16C
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return {};  // those all have F16C too
     if (is_half(unit) && unit->components == 1) return {decode_half, encode_half};
     const bool is_signed = unit->encoding == Encoding::snorm;
     if (unit->swizzled() || (!is_signed && unit->encoding != Encoding::unorm)) return {};
