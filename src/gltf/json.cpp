@@ -19,7 +19,8 @@ std::string describe(JsonValue value) {
 JsonValue parse_json(simdjson::dom::parser& parser, std::string_view source) {
     constexpr std::size_t deepest = 256;
     JsonValue root;
-    if (parser.parse(source.data(), source.size()).get(root) == simdjson::SUCCESS) return root;
+    if (!source.empty() && parser.parse(source.data(), source.size()).get(root) == simdjson::SUCCESS)
+        return root;
     // The parser for JSON that people write takes a byte-order mark and comments, and tells where a mistake
     // is.
     const simdjson::error_code error = parser.parse(util::parse_json(source, deepest).dump()).get(root);
