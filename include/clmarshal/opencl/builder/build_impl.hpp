@@ -32,7 +32,8 @@ CLMARSHAL_FUNCTION cl::Program build(ContextRef context, const std::vector<Layou
     require_self_test(context, layouts,
                       included.complete() ? Coverage::for_code(code) : Coverage::everything(), options);
 
-    ProgramText program(common_traits(context), options);
+    const DeviceTraits traits = common_traits(context);
+    ProgramText program(traits, options);
     program.ours(opencl_source(layouts)).theirs("source", source);
     std::string stamps;
     for (const Layout& layout : distinct_layouts(layouts)) stamps += stamp_kernel(stamp_name(layout)) + '\n';
@@ -45,7 +46,7 @@ CLMARSHAL_FUNCTION cl::Program build(ContextRef context, const std::vector<Layou
     if (!compiled.built)
         fail("The OpenCL source does not compile:\n$0$1", compiled.log, build_hints(compiled.log, layouts));
     refuse_decoded_arguments(compiled.program, layouts);
-    keep_known_to_driver(compiled.program, common_traits(context));
+    keep_known_to_driver(compiled.program, traits);
     return std::move(compiled.program);
 }
 

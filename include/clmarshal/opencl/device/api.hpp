@@ -117,13 +117,6 @@ inline cl::Event marker(cl_command_queue queue) {
     return cl::Event(event);
 }
 
-inline cl::Context make_context(cl_device_id device) {
-    cl_int status = CL_SUCCESS;
-    cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
-    check(status, "Creating a context");
-    return context;
-}
-
 inline cl::CommandQueue make_queue(cl_context context, cl_device_id device) {
     cl_int status = CL_SUCCESS;
 #if CL_HPP_MINIMUM_OPENCL_VERSION < 200
