@@ -4,6 +4,7 @@
 #endif
 
 #include "layout/format_impl.hpp"
+#include "layout/reformat_impl.hpp"
 #include "layout/validate_impl.hpp"
 #include "opencl/builder/build_impl.hpp"
 #include "opencl/bulk/capture_impl.hpp"

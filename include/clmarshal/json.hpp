@@ -7,7 +7,8 @@
 
 namespace clmarshal {
 
-inline constexpr std::size_t layout_json_version = 1;
+/// The latest version. A layout is written in the earliest that can hold it.
+inline constexpr std::size_t layout_json_version = 2;
 
 namespace limits {
 inline constexpr std::size_t json_bytes = std::size_t{16} << 20U;
@@ -16,6 +17,15 @@ inline constexpr std::size_t json_bytes = std::size_t{16} << 20U;
 namespace detail {
 
 using Json = nlohmann::ordered_json;
+
+inline bool needs_version_2(const Layout& layout) {
+    return std::any_of(layout.fields.begin(), layout.fields.end(), [](const Field& field) {
+        if (field.in_union || field.wide_vector) return true;
+        if (field.record) return needs_version_2(*field.record);
+        return field.format->bit_field || field.format->encoding == Encoding::bfloat ||
+               field.format->channels[0].bits == 4;
+    });
+}
 
 inline Json record_to_json(const Layout& layout, Json json = Json::object()) {
     json["name"] = layout.name;
@@ -31,6 +41,8 @@ inline Json record_to_json(const Layout& layout, Json json = Json::object()) {
             entry["array_stride"].push_back(dimension.stride);
         }
         if (field.matrix) entry["matrix"] = true;
+        if (field.wide_vector) entry["vector"] = true;
+        if (field.in_union) entry["union"] = true;
         if (field.record) entry["struct"] = record_to_json(*field.record);
         json["fields"].push_back(std::move(entry));
     }
@@ -44,9 +56,13 @@ inline Field field_from_json(const nlohmann::json& json, const std::string& pare
     if (named) check_name(json["name"].get<std::string>(), parent + ": the field name");
     const JsonObject object(json, named ? text("$0.$1", parent, json["name"].get<std::string>())
                                         : text("$0: field $1", parent, index));
-    object.allow_only({"name", "format", "struct", "offset", "count", "array_stride", "matrix"});
-    Field field{
-        .name = object.string("name"), .offset = object.number("offset"), .matrix = object.flag("matrix")};
+    object.allow_only(
+        {"name", "format", "struct", "offset", "count", "array_stride", "matrix", "vector", "union"});
+    Field field{.name = object.string("name"),
+                .offset = object.number("offset"),
+                .matrix = object.flag("matrix"),
+                .wide_vector = object.flag("vector"),
+                .in_union = object.flag("union")};
     if (object.has("struct") == object.has("format"))
         fail("$0 needs either \"format\" or \"struct\".", object.where());
     if (object.has("struct")) {
@@ -93,7 +109,8 @@ inline Layout record_from_json(const nlohmann::json& json, const std::string& wh
 
 inline std::string layout_to_json(const Layout& layout) {
     validate(layout);
-    return detail::record_to_json(layout, {{"version", layout_json_version}}).dump(2) + '\n';
+    return detail::record_to_json(layout, {{"version", detail::needs_version_2(layout) ? 2 : 1}}).dump(2) +
+           '\n';
 }
 
 inline std::string layouts_to_json(const std::vector<Layout>& layouts) {
@@ -116,8 +133,9 @@ inline std::vector<Layout> layouts_from_json(std::string_view source) {
     std::vector<Layout> layouts;
     for (const nlohmann::json& entry : json) {
         // Before anything else, since a later version may have keys that this one does not know.
-        if (entry.is_object() && entry.contains("version") && entry["version"] != layout_json_version) {
-            fail("The layout has \"version\": $0, and this release reads version $1.",
+        if (entry.is_object() && entry.contains("version") && entry["version"] != 1 &&
+            entry["version"] != layout_json_version) {
+            fail("The layout has \"version\": $0, and this release reads versions 1 to $1.",
                  entry["version"].dump().substr(0, 40), layout_json_version);
         }
         layouts.push_back(record_from_json(entry, {}));

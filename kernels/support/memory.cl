@@ -25,6 +25,20 @@ typedef uint4 u128 __attribute__((may_alias));
 #define READ128(space, at) (*(space const u128*)(at))
 #define WRITE128(space, at, value) (*(space u128*)(at) = (value))
 
+// Writes the bits in `mask`, from byte `at` on, while other work-items may be writing the rest of their word.
+INLINE void store_global_bits(global uchar* at, uint bits, uint mask) {
+    const uint skip = (uint)(size_t)at % 4;
+    atomic_and((global uint*)(at - skip), ~(mask << 8 * skip));
+    atomic_or((global uint*)(at - skip), (bits & mask) << 8 * skip);
+}
+
+// Writes the bits in `mask`, from byte `at` on, while other work-items may be writing the rest of their word.
+INLINE void store_local_bits(local uchar* at, uint bits, uint mask) {
+    const uint skip = (uint)(size_t)at % 4;
+    atomic_and((local uint*)(at - skip), ~(mask << 8 * skip));
+    atomic_or((local uint*)(at - skip), (bits & mask) << 8 * skip);
+}
+
 // `bits` bits from byte `at` of a private record whose one member has elements of `unit` bytes.
 #define PICK(record, unit, at, bits) \
     ((uint)(record).opaque[(at) / unit] >> (at) % unit * 8 & 0xFFFFFFFFu >> (32 - bits))

@@ -52,29 +52,31 @@ TEST(Random, Host) {
 TEST_F(Promises, OpenClAccessors) {
     std::vector<cm::Layout> batch;
     const auto flush = [&] { EXPECT_PASSED(cm::full_self_test(context, device, std::exchange(batch, {}))); };
-    for_seeds(12, {.doubles = traits.fp64}, [&](const cm::Layout& layout, std::uint64_t /*seed*/) {
-        batch.push_back(layout);
-        if (batch.size() == 4) flush();
-    });
+    for_seeds(12, {.doubles = traits.fp64, .stray_atomics = !simulated()},
+              [&](const cm::Layout& layout, std::uint64_t /*seed*/) {
+                  batch.push_back(layout);
+                  if (batch.size() == 4) flush();
+              });
     if (!batch.empty()) flush();
 }
 
 // Seeds whose self-test a driver has miscompiled: an array of nested structs on rusticl, and doubles and
 // groups of records on NVIDIA's GL.
 TEST_F(Promises, OnLayoutsThatDriversGotWrong) {
-    EXPECT_PASSED(cm::full_self_test(context, device, {random_layout(200604, {.doubles = false})}));
+    EXPECT_PASSED(
+        cm::full_self_test(context, device, {random_layout(200604, {.doubles = false, .version_2 = false})}));
 }
 
 TEST(Random, GlOnLayoutsThatDriversGotWrong) {
     support::start_gl();
     for (const std::uint64_t seed : {3113U, 3143U, 3401U})
-        EXPECT_PASSED(cm::gl::self_test(random_layout(seed)));
+        EXPECT_PASSED(cm::gl::self_test(random_layout(seed, {.version_2 = false})));
 }
 
 TEST_F(Promises, BulkKernels) {
-    for_seeds(12, {.doubles = traits.fp64}, [&](const cm::Layout& layout, std::uint64_t seed) {
-        expect_bulk_kernels_keep_them(layout, seed);
-    });
+    for_seeds(
+        12, {.doubles = traits.fp64, .stray_atomics = !simulated()},
+        [&](const cm::Layout& layout, std::uint64_t seed) { expect_bulk_kernels_keep_them(layout, seed); });
 }
 
 TEST(Random, Gl) {

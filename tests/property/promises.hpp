@@ -7,8 +7,10 @@
 
 using ValueVisitor = std::function<void(cm::Format, std::size_t)>;
 
-inline void walk_fields(const cm::Layout& layout, const std::vector<std::size_t>& bases,
-                        const ValueVisitor& visit) {
+/// Calls visit(format, offsets, in_union) for every field that has a format.
+template <class Visit>
+void walk_fields(const cm::Layout& layout, const std::vector<std::size_t>& bases, bool in_union,
+                 const Visit& visit) {
     for (const cm::Field& field : layout.fields) {
         std::vector<std::size_t> offsets = bases;
         for (std::size_t& offset : offsets) offset += field.offset;
@@ -19,16 +21,19 @@ inline void walk_fields(const cm::Layout& layout, const std::vector<std::size_t>
             }
         }
         if (field.record) {
-            walk_fields(*field.record, offsets, visit);
+            walk_fields(*field.record, offsets, in_union || field.in_union, visit);
         } else {
-            for (const std::size_t offset : offsets) visit(field.format, offset);
+            visit(field.format, offsets, in_union || field.in_union);
         }
     }
 }
 
 /// Calls visit(format, offset) for every value of the record at `base`, field by field.
 inline void walk_values(const cm::Layout& layout, std::size_t base, const ValueVisitor& visit) {
-    walk_fields(layout, {base}, visit);
+    walk_fields(layout, {base}, false,
+                [&](cm::Format format, const std::vector<std::size_t>& offsets, bool /*in_union*/) {
+                    for (const std::size_t offset : offsets) visit(format, offset);
+                });
 }
 
 /// The self-test judges devices by the host codec. Here the reference judges that, on the same data.
@@ -38,7 +43,8 @@ inline void expect_host_agrees_with_reference(const cm::Layout& layout) {
     cm::detail::Lanes read;
     const std::uint32_t* lane = probe.values().data();
     for (std::size_t record = 0; record < probe.records(); ++record) {
-        walk_values(layout, record * layout.stride, [&](cm::Format format, std::size_t at) {
+        bool given = true;
+        const auto judge = [&](cm::Format format, std::size_t at) {
             const reference::Codec codec(format->name);
             const reference::Value stored = codec.decode(&probe.readable()[at]);
             reference::Value value{};
@@ -53,8 +59,14 @@ inline void expect_host_agrees_with_reference(const cm::Layout& layout) {
                 }
             }
             if (cm::detail::is_counter(format)) value[0] = static_cast<std::uint32_t>(value[0] + 0xCDCDCDCD);
-            std::copy_n(codec.encode(value).begin(), codec.size(), &written[at]);
-        });
+            if (given) codec.place(codec.encode(value).data(), &written[at]);
+        };
+        walk_fields(layout, {record * layout.stride}, false,
+                    [&](cm::Format format, const std::vector<std::size_t>& offsets, bool in_union) {
+                        given = !in_union || *lane++ != 0;
+                        if (in_union) read.push_back(0);
+                        for (const std::size_t at : offsets) judge(format, at);
+                    });
     }
     cm::Report report{"the reference", {layout.name}};
     probe.judge_read(read.data(), "decoding", report);
@@ -67,7 +79,7 @@ inline void expect_host_agrees_with_reference(const cm::Layout& layout) {
 inline void expect_stored(const cm::Layout& layout, const Bytes& source, std::size_t first,
                           std::size_t period, std::size_t count, std::size_t base, const Bytes& got,
                           Bytes& expected) {
-    walk_values(layout, 0, [&](cm::Format format, std::size_t offset) {
+    walk_values(cm::detail::without_unions(layout), 0, [&](cm::Format format, std::size_t offset) {
         if (cm::detail::is_counter(format)) return;
         const reference::Codec codec(format->name);
         for (std::size_t k = 0; k < period; ++k) {
@@ -79,7 +91,7 @@ inline void expect_stored(const cm::Layout& layout, const Bytes& source, std::si
                 // code.
                 const bool same_direction = format->encoding == cm::Encoding::octahedral &&
                                             codec.same_value(codec.decode(&got[at]), value);
-                std::copy_n(same_direction ? &got[at] : again.data(), format->size, &expected[at]);
+                codec.place(same_direction ? &got[at] : again.data(), &expected[at]);
             }
         }
     });

@@ -47,12 +47,31 @@ std::uint64_t nearest_small_float(Real magnitude, unsigned mantissa) {
     return magnitude < middle || (magnitude == middle && low % 2 == 0) ? low : high;
 }
 
+/// Eight exponent bits over seven.
+Real wide_float(std::uint64_t code) {
+    const auto exponent = static_cast<int>(code >> 7U);
+    const Real fraction = static_cast<Real>(code % 128) / 128;
+    if (exponent == 255)
+        return fraction > 0 ? std::numeric_limits<Real>::quiet_NaN() : std::numeric_limits<Real>::infinity();
+    return exponent == 0 ? fraction * power(-126) : (1 + fraction) * power(exponent - 127);
+}
+
+std::uint64_t nearest_wide_float(Real magnitude) {
+    if (std::isnan(magnitude)) return 0x7FC0;
+    if (magnitude >= power(128)) return 0x7F80;
+    const int exponent = std::max(std::ilogb(magnitude), -126);
+    return static_cast<std::uint64_t>(std::nearbyint(magnitude / power(exponent - 7)) +
+                                      128 * (exponent + 126));
+}
+
 }  // namespace
 
 Codec::Codec(const std::string& format_name) {
     std::size_t at = format_name.find_first_of("0123456789");
     kind_ = format_name.substr(0, at);
-    while (at < format_name.size() && std::isdigit(format_name[at]) != 0) {
+    if (kind_.ends_with("bits")) kind_ = kind_[0] == 'u' ? "uint" : "sint";
+    const std::size_t first_bit = format_name.find('@');
+    while (at < std::min(format_name.size(), first_bit) && std::isdigit(format_name[at]) != 0) {
         std::size_t digits = 0;
         const auto number = static_cast<unsigned>(std::stoul(format_name.substr(at), &digits));
         if (format_name[at - 1] == 'x') {
@@ -63,16 +82,23 @@ Codec::Codec(const std::string& format_name) {
         at += digits + 1;
     }
     if (kind_ == "oct") widths_.assign(2, widths_.front() / 2);
-    unsigned offset = 0;
+    unsigned offset = first_bit == std::string::npos
+                          ? 0
+                          : static_cast<unsigned>(std::stoul(format_name.substr(first_bit + 1)));
     for (const unsigned width : widths_) offsets_.push_back((offset += width) - width);
     if (format_name.ends_with("-bgra")) std::swap(offsets_[0], offsets_[2]);
     if (format_name.ends_with("-wxyz")) std::rotate(offsets_.begin(), offsets_.begin() + 1, offsets_.end());
 }
 
 std::size_t Codec::size() const {
-    std::size_t bits = 0;
-    for (const unsigned width : widths_) bits += width;
-    return bits / 8;
+    unsigned end = 0;
+    for (std::size_t c = 0; c < widths_.size(); ++c) end = std::max(end, offsets_[c] + widths_[c]);
+    return (end + 7) / 8;
+}
+
+void Codec::place(const std::byte* from, std::byte* to) const {
+    const std::vector<std::byte> own = from_code(~0ULL);
+    for (std::size_t k = 0; k < own.size(); ++k) to[k] = (to[k] & ~own[k]) | (from[k] & own[k]);
 }
 
 std::uint64_t Codec::code_at(const std::byte* bytes, std::size_t channel) const {
@@ -106,6 +132,7 @@ Real Codec::number_of(std::uint64_t code, unsigned width) const {
     if (kind_ == "ufloat") return small_float(code, width - 5);
     if (kind_ == "float") return std::copysign(small_float(code % 0x8000, 10), code >= 0x8000 ? -1.0L : 1.0L);
     if (kind_ == "bool") return code != 0 ? 1 : 0;
+    if (kind_ == "bfloat") return std::copysign(wide_float(code % 0x8000), code >= 0x8000 ? -1.0L : 1.0L);
     return static_cast<Real>(code);
 }
 
@@ -113,6 +140,7 @@ std::uint64_t Codec::code_of(Real number, unsigned width) const {
     if (kind_ == "fscaled") return std::bit_cast<std::uint64_t>(static_cast<double>(number));
     if (kind_ == "float")
         return nearest_small_float(std::fabs(number), 10) + (std::signbit(number) ? 0x8000 : 0);
+    if (kind_ == "bfloat") return nearest_wide_float(std::fabs(number)) + (std::signbit(number) ? 0x8000 : 0);
     if (kind_ == "ufloat") {
         const std::uint64_t code = number < 0 ? 0 : nearest_small_float(number, width - 5);
         return std::isfinite(number) ? std::min<std::uint64_t>(code, (31U << (width - 5)) - 1) : code;

@@ -24,6 +24,8 @@ public:
     /// Bytes in which every channel holds the low bits of `code`.
     std::vector<std::byte> from_code(std::uint64_t code) const;
 
+    /// Copies the format's own bits, and leaves the others of its bytes.
+    void place(const std::byte* from, std::byte* to) const;
     Value decode(const std::byte* bytes) const;
     std::vector<std::byte> encode(const Value& value) const;
 

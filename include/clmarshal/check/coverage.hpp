@@ -2,8 +2,8 @@
 // program cannot be using.
 #pragma once
 
-#include "../layout/members.hpp"
 #include "../layout/validate.hpp"
+#include "arm_turns.hpp"
 
 namespace clmarshal::detail {
 
@@ -12,9 +12,10 @@ struct Coverage {
     bool other_memories = false;  ///< constant, local and private memory, by-value arguments, nested structs
     bool groups = false;          ///< the work-group accessors
     bool long_records = false;    ///< whole records that decode to over 32 KiB, which strain a GPU's stack
+    bool atomics = false;         ///< min, max, exchange and compare-and-swap
     std::size_t room = 16384;     ///< bytes of local memory, and of constant memory, that the test may take
 
-    static constexpr Coverage everything() { return {true, true, true}; }
+    static constexpr Coverage everything() { return {true, true, true, true}; }
 
     /// What `code` can reach. It errs only toward more: the preprocessor cannot make a name without its
     /// letters, unless it pastes tokens or joins lines.
@@ -33,12 +34,13 @@ struct Coverage {
         if (has({"##"})) return everything();
         return {.other_memories = has({"constant", "local", "_unpack", "_private"}),
                 .groups = has({"_load_group", "_store_group", "_append_group"}),
-                .long_records = has({"_load", "_store", "_append", "_unpack"})};
+                .long_records = has({"_load", "_store", "_append", "_unpack"}),
+                .atomics = has({"_atomic_"})};
     }
 
     bool covers(Coverage other) const {
         return other_memories >= other.other_memories && groups >= other.groups &&
-               long_records >= other.long_records;
+               long_records >= other.long_records && atomics >= other.atomics;
     }
 };
 
@@ -52,9 +54,8 @@ inline bool covers_whole_records(const Layout& layout, Coverage coverage) {
                                  : decoded_size(layout) <= std::size_t{32} << 10U;
 }
 
-/// The test needs room for two records.
 inline bool covers_other_memories(const Layout& layout, Coverage coverage) {
-    return coverage.other_memories && 2 * layout.stride <= coverage.room &&
+    return coverage.other_memories && fewest_probe_records(layout) * layout.stride <= coverage.room &&
            covers_whole_records(layout, coverage);
 }
 

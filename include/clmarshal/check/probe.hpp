@@ -2,13 +2,14 @@
 // on the access plan, so a fault in the plan cannot cancel out.
 //
 // Reading and writing are tested apart. Decoded values cross as lanes: one 32-bit word for each component,
-// or two for a 64-bit one, in the order of leaves(), then elements, then components.
+// or two for a 64-bit one, in the order of leaves(), then elements, then components. A leaf in a union has
+// one more lane first, which says whether the record is to be given it.
 #pragma once
 
 #include <charconv>
 
 #include "../codec/codec.hpp"
-#include "../layout/members.hpp"
+#include "arm_turns.hpp"
 #include "report.hpp"
 
 namespace clmarshal::detail {
@@ -41,7 +42,7 @@ struct ProbeRules {
     bool strict_booleans = false;   ///< a native bool must be 0 or 1
     bool counters = true;           ///< otherwise their bytes count as padding
     std::size_t record_multiple = 2;
-    std::size_t records = 0;  ///< 0 for a few, which fit in `room` bytes if two do
+    std::size_t records = 0;  ///< 0 for a few, which fit in `room` bytes if the fewest do
     std::size_t room = 16384;
 };
 
@@ -56,14 +57,21 @@ public:
           leaves_(leaves(layout)),
           records_(rules.records != 0
                        ? rules.records
-                       : round_up(std::clamp<std::size_t>(rules.room / layout.stride / 2 * 2, 2, 16),
+                       : round_up(std::max(std::min<std::size_t>(rules.room / layout.stride / 2 * 2, 16),
+                                           fewest_probe_records(layout)),
                                   rules.record_multiple)),
           readable_(records_ * layout.stride, dirt),
           written_(readable_) {
         if (!rules.counters)
             std::erase_if(leaves_, [](const Member& leaf) { return leaf.field().is_counter(); });
+        turns_ = arm_turns(leaves_, layout.stride);
+        turn_count_ = turn_count(turns_);
         for_each_value([&](const Member& leaf, std::size_t record, std::size_t element, std::size_t at) {
             const Format format = leaf.format();
+            if (element == 0 && leaf.in_union()) values_.push_back(is_given(leaf, record) ? 1 : 0);
+            if (!is_given(leaf, record))
+                return values_.resize(values_.size() +
+                                      format->components * divide_up(size_of(format->scalar), 4));
             for (const Channel& channel : format->channels) {
                 const std::uint64_t previous =
                     record % 2 == 1 ? read_channel(&readable_[at - layout.stride], channel) : 0;
@@ -109,10 +117,10 @@ public:
 
     /// Judges the lanes that a device made of readable(). `how` names the accessor, with * for the field.
     void judge_read(const std::uint32_t* lanes, const std::string& how, Report& report) const {
-        for_each_value(
-            [&](const Member& leaf, std::size_t /*record*/, std::size_t /*element*/, std::size_t at) {
-                judge_value(take(leaf.format(), lanes), leaf, at, how, report);
-            });
+        for_each_value([&](const Member& leaf, std::size_t /*record*/, std::size_t element, std::size_t at) {
+            if (element == 0 && leaf.in_union()) ++lanes;
+            judge_value(take(leaf.format(), lanes), leaf, at, how, report);
+        });
     }
 
     /// Judges records, `stride` bytes apart, that a device copied from readable() member by member.
@@ -129,6 +137,7 @@ public:
         if (std::equal(written_.begin(), written_.end(), records)) return;
         Bytes rest(records, records + written_.size());
         for_each_value([&](const Member& leaf, std::size_t record, std::size_t element, std::size_t at) {
+            if (!is_given(leaf, record)) return;
             const std::size_t size = leaf.format()->size;
             std::copy_n(&written_[at], size, &rest[at]);
             if (std::memcmp(records + at, &written_[at], size) == 0 || is_reported(leaf, report)) return;
@@ -148,6 +157,21 @@ public:
     }
 
 private:
+    bool is_given(const Member& leaf, std::size_t record) const {
+        return !leaf.in_union() ||
+               turns_[static_cast<std::size_t>(&leaf - leaves_.data())] == record % turn_count_;
+    }
+
+    /// An arm also reads bytes that were drawn for another, and those may be anything.
+    bool is_fair_to_read(const Member& leaf, std::size_t at) const {
+        const Format format = leaf.format();
+        return is_given(leaf, at / layout_.stride) ||
+               std::all_of(format->channels.begin(), format->channels.end(), [&](Channel channel) {
+                   return survives(format, channel.bits, read_channel(&readable_[at], channel)) &&
+                          !(rules_.strict_booleans && format->scalar == Scalar::boolean);
+               });
+    }
+
     template <class Visit>
     void for_each_value(Visit visit) const {
         for (std::size_t record = 0; record < records_; ++record) {
@@ -163,7 +187,7 @@ private:
                      Report& report) const {
         const Format format = leaf.format();
         const Components expected = decode(format, &readable_[at]);
-        if (agree(format, got, expected) || is_reported(leaf, report)) return;
+        if (agree(format, got, expected) || !is_fair_to_read(leaf, at) || is_reported(leaf, report)) return;
         const std::size_t record = at / layout_.stride;
         report.failures.push_back(
             {layout_.name, leaf.path(),
@@ -182,8 +206,10 @@ private:
     /// Devices may change NaNs and flush denormals, so neither is sent.
     bool survives(Format format, unsigned bits, std::uint64_t code) const {
         const Encoding how = format->encoding;
-        if (how != Encoding::ieee && how != Encoding::fscaled && how != Encoding::ufloat) return true;
-        if (rules_.native_half && bits == 16 && (code & 0x7C00U) == 0) return false;
+        if (how != Encoding::ieee && how != Encoding::fscaled && how != Encoding::ufloat &&
+            how != Encoding::bfloat)
+            return true;
+        if (rules_.native_half && is_half(format) && (code & 0x7C00U) == 0) return false;
         const std::uint64_t value = decode_channel(how, bits, code);
         const std::uint64_t exponent =
             format->scalar == Scalar::f64 ? (value >> 52U) & 0x7FFU : (value >> 23U) & 0xFFU;
@@ -285,6 +311,8 @@ private:
     const Layout& layout_;
     ProbeRules rules_;
     std::vector<Member> leaves_;
+    std::vector<std::size_t> turns_;
+    std::size_t turn_count_ = 1;
     std::size_t records_;
     Bytes readable_;
     Bytes written_;

@@ -91,6 +91,7 @@ inline std::uint64_t decode_channel(Encoding encoding, unsigned bits, std::uint6
         case Encoding::ieee: return bits == 16 ? from_half(low) : code;
         case Encoding::fscaled: return cast_component(code, Scalar::f64, Scalar::f32);
         case Encoding::ufloat: return from_small_float(low, bits - 5);
+        case Encoding::bfloat: return from_bfloat(low);
         case Encoding::boolean: return code != 0 ? 1 : 0;
         default: return code;
     }
@@ -109,6 +110,7 @@ inline std::uint64_t encode_channel(Encoding encoding, unsigned bits, std::uint6
         case Encoding::ieee: return bits == 16 ? to_half(number) : value;
         case Encoding::fscaled: return cast_component(value, Scalar::f32, Scalar::f64);
         case Encoding::ufloat: return to_ufloat(number, bits);
+        case Encoding::bfloat: return to_bfloat(number);
         default: return value;
     }
 }
@@ -128,7 +130,7 @@ inline Components decode(Format format, const std::byte* field) {
     return value;
 }
 
-/// Writes format->size bytes, at any alignment.
+/// Writes the format's bits in format->size bytes, at any alignment.
 inline void encode(Format format, Components value, std::byte* field) {
     const std::vector<Channel>& channels = format->channels;
     if (format->encoding == Encoding::octahedral) {
@@ -149,7 +151,7 @@ namespace clmarshal {
 /// bytes.
 inline void transcode(Format from, const std::byte* source, Format to, std::byte* destination) {
     using namespace detail;
-    if (from == to) {
+    if (from == to && !splits_bytes(to)) {
         std::memcpy(destination, source, to->size);
     } else {
         encode(to, cast_value(decode(from, source), from->scalar, from->components, to->scalar), destination);

@@ -93,6 +93,13 @@ constexpr std::uint32_t to_half(FloatBits value) {
     return to_small_float(value & ~float_sign, 10) | (value & float_sign) >> 16U;
 }
 
+constexpr FloatBits from_bfloat(std::uint32_t code) { return code << 16U; }
+
+/// Rounds to nearest even and overflows to infinity.
+constexpr std::uint32_t to_bfloat(FloatBits value) {
+    return is_nan(value) ? (value | quiet_nan) >> 16U : static_cast<std::uint32_t>(shift_rounding(value, 16));
+}
+
 /// As GL has it: negatives become 0, and finite values never round up to infinity.
 constexpr std::uint32_t to_ufloat(FloatBits value, unsigned bits) {
     if (!is_nan(value) && (value & float_sign) != 0) return 0;

@@ -25,18 +25,20 @@ inline constexpr std::size_t most_bytes_shown = 256;
 
 inline ByteMap byte_map(std::string title, Layout layout) {
     ByteMap map{std::move(title), std::move(layout)};
-    map.padding = map.layout.stride;
+    std::vector<std::uint8_t> used(map.layout.stride);
     std::vector<std::size_t> owner(std::min(map.layout.stride, most_bytes_shown), ByteRun::padding);
     std::size_t field = 0;
     for (const Member& leaf : leaves(map.layout)) {
         const std::size_t size = leaf.format()->size;
         for (std::size_t e = 0; e < leaf.element_count() && leaf.element_offset(e) < owner.size(); ++e) {
             const std::size_t at = leaf.element_offset(e);
-            std::fill_n(&owner[at], std::min(size, owner.size() - at), field);
+            // Where fields share a byte, the first has it.
+            std::replace(&owner[at], &owner[at] + std::min(size, owner.size() - at), ByteRun::padding, field);
         }
         ++field;
-        map.padding -= leaf.element_count() * size;
+        for_each_byte(leaf, [&](std::size_t at, std::uint8_t /*bits*/) { used[at] = 1; });
     }
+    map.padding = static_cast<std::size_t>(std::count(used.begin(), used.end(), 0));
     for (std::size_t at = 0; at < owner.size(); ++at) {
         if (map.runs.empty() || map.runs.back().field != owner[at]) map.runs.push_back({owner[at], at, at});
         ++map.runs.back().end;

@@ -19,7 +19,9 @@ public:
         using namespace detail;
         options = {"probed", 0, {}, false, options.native_storage, options.native_float16, options.features};
         const std::string accessors = glsl_source(layout, options);
-        const bool native_half = GlslNeeds::of(layout, options).float16;
+        const GlslNeeds needs = GlslNeeds::of(layout, options);
+        const bool native_half = needs.float16;
+        atomic_alignment_ = glsl_atomic_alignment(layout, needs);
         probe_ = std::make_shared<const Probe>(
             *layout_, ProbeRules{.inexact_division = true, .native_half = native_half, .record_multiple = 4});
         whole_ = holds_values(layout) && decoded_size(layout) <= most_values_with_doubles;
@@ -71,19 +73,22 @@ public:
 
 private:
     // Each work-group takes one route. Where a layout lacks one, it takes another in its place.
-    enum Route : unsigned { load, get, store, set, store_group };
-    static constexpr std::array routes{"load", "get_*", "store", "set_*", "store_group"};
+    enum Route : unsigned { load, get, store, set, store_group, atomic };
+    static constexpr std::array routes{"load", "get_*", "store", "set_*", "store_group", "atomic_..._*"};
     static constexpr std::size_t read_routes = store;
 
     detail::ir::ProbePlan plan() const {
         using namespace detail;
-        constexpr ir::Routes writing = 1U << store | 1U << set | 1U << store_group;
+        constexpr ir::Routes writing = 1U << store | 1U << set | 1U << store_group | 1U << atomic;
+        constexpr ir::Routes setting = 1U << set | 1U << atomic;
         ir::ProbePlan plan{"probed", {"lanes", ir::u32.pointer(ir::Space::global), false}};
+        plan.atomic_alignment = atomic_alignment_;
         if (!layout_->bare)
-            plan.fields = {{{}, &Accessor::stem, 1U << get, whole_ ? 1U << set : writing, writing}};
+            plan.fields = {
+                {{}, &Accessor::stem, 1U << get, whole_ ? setting : writing, writing, 1U << atomic}};
         if (!whole_) return plan;
         plan.loads = {{"probed_load", 1U << load}};
-        plan.stores = {{"probed_store", 1U << store | (layout_->bare ? 1U << set : 0U)}};
+        plan.stores = {{"probed_store", 1U << store | (layout_->bare ? setting : 0U)}};
         return plan;
     }
 
@@ -126,6 +131,7 @@ $5}
 
     std::shared_ptr<const Layout> layout_;
     std::shared_ptr<const detail::Probe> probe_;
+    std::size_t atomic_alignment_ = 1;
     bool whole_ = false;
     std::string shader_;
 };

@@ -42,7 +42,40 @@ inline std::vector<std::byte> encode_default(Format format, const std::vector<do
     return bytes;
 }
 
-/// One Move for each leaf of `to`, in order. They point into the layouts.
+/// The union that a leaf is in, by the place of its first byte.
+inline std::size_t union_start(const Layout& layout, const Member& leaf) {
+    return leaf.offset - ArmPlace(layout, leaf).inner.offset;
+}
+
+/// Nothing tells which arm of a union is in use, so arms that overlap must come as the same bytes of one
+/// source.
+inline void require_arms_agree(const Layout& layout, const Move& first, const Move& second) {
+    const auto inside = [&](const Move& move) {
+        const Member inner = ArmPlace(layout, move.to.member).inner;
+        return Field{.offset = inner.offset, .format = inner.format(), .dimensions = inner.dimensions};
+    };
+    const auto is_copy = [&](const Move& move) {
+        const std::vector<Dimension> within = inside(move).dimensions;
+        return move.from && move.from->member.format() == move.to.member.format() &&
+               std::equal(within.begin(), within.end(),
+                          move.from->member.dimensions.end() - std::ssize(within));
+    };
+    const BitRange a = BitRange::of(inside(first));
+    const BitRange b = BitRange::of(inside(second));
+    const Member& one = first.to.member;
+    const Member& other = second.to.member;
+    if (a.end <= b.begin || b.end <= a.begin) return;
+    if (is_copy(first) && is_copy(second) && first.from->stream == second.from->stream &&
+        first.from->member.offset - one.offset == second.from->member.offset - other.offset)
+        return;
+    fail(
+        "$0.$1 and $0.$2 overlap, and would get different bytes. Give a union the same arms on both sides, "
+        "or a source for just one.",
+        layout.name, one.path(), other.path());
+}
+
+/// One Move for each leaf of `to`, in order, but for a union's arms that have no source. They point into the
+/// layouts.
 inline std::vector<Move> match_fields(const std::vector<Layout>& from, const std::vector<Layout>& to,
                                       const Defaults& defaults) {
     std::multimap<std::string, Located> sources;
@@ -52,6 +85,11 @@ inline std::vector<Move> match_fields(const std::vector<Layout>& from, const std
     std::vector<Move> moves;
     std::map<std::string, std::string> filled;  // each destination path, and the layout that has it
     for (std::size_t s = 0; s < to.size(); ++s) {
+        std::map<std::size_t, std::vector<std::size_t>> arm_moves;  // for each union that has a source
+        for (const Member& leaf : leaves(to[s])) {
+            if (leaf.in_union() && (sources.contains(leaf.path()) || defaults.contains(leaf.path())))
+                arm_moves.try_emplace(union_start(to[s], leaf));
+        }
         for (const Member& leaf : leaves(to[s])) {
             const std::string path = leaf.path();
             const std::string name = text("$0.$1", to[s].name, path);
@@ -69,10 +107,17 @@ inline std::vector<Move> match_fields(const std::vector<Layout>& from, const std
                 }
             } else if (const auto given = defaults.find(path); given != defaults.end()) {
                 move.constant = encode_default(leaf.format(), given->second, name);
+            } else if (leaf.in_union() && arm_moves.contains(union_start(to[s], leaf))) {
+                continue;
             } else {
                 std::vector<std::string> paths;
                 for (const auto& entry : sources) paths.push_back(entry.first);
                 fail("$0 has no source field of that name, and no default.$1", name, suggestion(path, paths));
+            }
+            if (leaf.in_union()) {
+                std::vector<std::size_t>& others = arm_moves[union_start(to[s], leaf)];
+                for (const std::size_t other : others) require_arms_agree(to[s], moves[other], move);
+                others.push_back(moves.size());
             }
             moves.push_back(std::move(move));
         }

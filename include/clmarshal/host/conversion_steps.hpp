@@ -77,7 +77,7 @@ private:
 };
 
 struct ConversionStep {
-    enum class Kind : std::uint8_t { copy, fill, floats, general };
+    enum class Kind : std::uint8_t { copy, fill, fill_bits, floats, general };
     struct Side {
         std::size_t stream = 0;
         std::size_t offset = 0;
@@ -123,6 +123,10 @@ struct ConversionStep {
         switch (kind) {
             case Kind::copy: copy_strided(in, out, to.bytes, count); break;
             case Kind::fill: copy_strided({constant.data(), 0}, out, to.bytes, count); break;
+            case Kind::fill_bits:
+                for (std::size_t r = 0; r < count; ++r)
+                    transcode(to.format, constant.data(), to.format, out.at + r * out.stride);
+                break;
             case Kind::floats: run_floats(in, out, count); break;
             case Kind::general:
                 for (std::size_t r = 0; r < count; ++r)
@@ -182,12 +186,15 @@ inline std::vector<ConversionStep> conversion_steps(const std::vector<Move>& mov
     };
     std::vector<ConversionStep> steps;
     for (const Move& move : moves) {
-        ConversionStep step{Kind::fill, {}, side(move.to), move.constant};
+        ConversionStep step{splits_bytes(move.to.member.format()) ? Kind::fill_bits : Kind::fill,
+                            {},
+                            side(move.to),
+                            move.constant};
         if (move.from) {
             step.from = side(*move.from);
-            step.kind = step.from.format == step.to.format ? Kind::copy
-                        : step.from.codec && step.to.codec ? Kind::floats
-                                                           : Kind::general;
+            step.kind = step.from.format == step.to.format && !splits_bytes(step.to.format) ? Kind::copy
+                        : step.from.codec && step.to.codec                                  ? Kind::floats
+                                                                                            : Kind::general;
         }
         for (std::size_t e = 0, count = move.to.member.element_count(); e < count; ++e) {
             step.to.offset = move.to.member.element_offset(e);

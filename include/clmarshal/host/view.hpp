@@ -47,6 +47,7 @@ inline void convert_value(Field from, const std::byte* source, Field to, std::by
         transcode(from.format, source + from.offset, to.format, destination + to.offset);
         return;
     }
+    from.in_union = to.in_union = false;
     from.name = to.name = !from.name.empty() ? from.name : !to.name.empty() ? to.name : "record";
     const auto wrap = [&](const Field& field) {
         return std::vector{Layout{label, field.offset + field.extent(), 1, {field}}};

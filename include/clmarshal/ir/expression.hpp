@@ -34,13 +34,18 @@ enum class Op : std::uint8_t {
     normalize,
     unpack_half,
     pack_half,
-    fetch,  ///< the value of a buffer's element
-    load,   ///< of `number` bytes, through a pointer
-    store,  ///< likewise
+    fetch,       ///< the value of a buffer's element
+    load,        ///< of `number` bytes, through a pointer
+    store,       ///< likewise
+    store_bits,  ///< those in a mask, atomically, through a pointer to their first byte
     copy,
     atomic_add,
     atomic_and,
     atomic_or,
+    atomic_min,
+    atomic_max,
+    atomic_exchange,
+    atomic_compare_exchange,
 };
 
 struct Node;
@@ -141,6 +146,7 @@ inline Expr operator/(const Operand& a, const Operand& b) { return binary(a, "/"
 inline Expr operator%(const Operand& a, const Operand& b) { return binary(a, "%", b); }
 inline Expr operator&(const Operand& a, const Operand& b) { return binary(a, "&", b); }
 inline Expr operator|(const Operand& a, const Operand& b) { return binary(a, "|", b); }
+inline Expr operator^(const Operand& a, const Operand& b) { return binary(a, "^", b); }
 inline Expr operator<<(const Operand& a, const Operand& b) { return binary(a, "<<", b); }
 inline Expr operator>>(const Operand& a, const Operand& b) { return binary(a, ">>", b); }
 inline Expr operator==(Expr a, const Operand& b) { return binary(a, "==", b); }

@@ -27,6 +27,7 @@ struct Statement {
         open_if,
         open_else,
         open_loop,
+        open_while,
         open_scope,
         close
     };
@@ -94,6 +95,7 @@ public:
     }
 
     void open_if(Expr condition) { add({Kind::open_if, {}, condition}); }
+    void open_while(Expr condition) { add({Kind::open_while, {}, condition}); }
     void open_else() { add({Kind::open_else}); }
     void open_scope() { add({Kind::open_scope}); }
     void close() { add({Kind::close}); }

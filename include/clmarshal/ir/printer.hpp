@@ -185,6 +185,7 @@ private:
             case Kind::evaluate: return finish({"", ""}, s);
             case Kind::give: return finish({"return ", ""}, s);
             case Kind::open_if: return open(text("if ($0) ", flat(s.value)));
+            case Kind::open_while: return open(text("while ($0) ", flat(s.value)));
             case Kind::open_else: return open("} else ");
             case Kind::open_loop: return open(target_.loop(s.subject->name, flat(s.value), s.unroll) + ' ');
             case Kind::open_scope: return open("");

@@ -11,6 +11,7 @@ struct Capabilities {
     bool long_arithmetic = false;  ///< on 64-bit integers; otherwise they are only carried, as pairs of words
     bool matrices = false;         ///< otherwise they are arrays of columns
     bool halves = false;           ///< float16 fields arrive as 16-bit floats
+    bool wide_vectors = false;     ///< of 8 and 16 components; otherwise they are arrays
 };
 
 /// What goes before and after the operands of an operation that is written as a call.
@@ -71,6 +72,11 @@ public:
     /// `members` are declarations.
     virtual std::string struct_definition(const Layout& named,
                                           const std::vector<std::string>& members) const = 0;
+
+    /// Whether a decoded struct has this arm of a union as a member, `offset` bytes into the union's bytes.
+    /// Only an arm whose stored bytes
+    /// are its value can be one.
+    virtual bool shows_arm(const Field& /*arm*/, std::size_t /*offset*/) const { return false; }
 
     virtual std::string declaration(const Type& type, std::string_view name, Role /*role*/) const {
         std::string out = text("$0 $1", type_name(type), name);

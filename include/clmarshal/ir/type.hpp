@@ -30,11 +30,12 @@ struct Type {
         return type;
     }
 
-    /// What indexing an array, a matrix or a pointer gives.
+    /// What indexing an array, a matrix, a vector or a pointer gives.
     Type element() const {
         if (is_pointer()) return pointer(Space::none);
         Type type = *this;
         if (dimensions.empty()) {
+            if (columns == 0) type.components = 1;
             type.columns = 0;
         } else {
             type.dimensions = dimensions.subspan(1);

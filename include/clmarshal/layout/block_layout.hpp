@@ -30,6 +30,7 @@ inline Layout place_fields(const Layout& layout, BlockRules rules) {
     for (Field field : layout.fields) {
         std::size_t size = 0;
         std::size_t alignment = 1;
+        field.in_union = false;
         if (field.record) {
             field.record = std::make_shared<const Layout>(place_fields(*field.record, rules));
             alignment = field.record->alignment;
@@ -45,6 +46,8 @@ inline Layout place_fields(const Layout& layout, BlockRules rules) {
             alignment = std::max(alignment, aggregate_alignment);
             dimension->stride = round_up(size, alignment);
             size = (dimension->count - 1) * dimension->stride + (scalar ? size : dimension->stride);
+            if (field.wide_vector && rules == BlockRules::opencl && d + 1 == field.dimensions.size())
+                alignment = size;
         }
         field.offset = round_up(end, alignment);
         end = field.offset + size;
@@ -83,7 +86,8 @@ inline std::optional<std::string> block_mismatch(const Layout& layout, BlockRule
 }  // namespace detail
 
 /// The same fields, in order, as a block under `rules` holds them; named `Vertex_std140` and so on. Compact
-/// formats become the types that a shader declares. convert() fills it from the original.
+/// formats and bit-fields become the types that a shader declares, and each arm of a union gets its own
+/// place. convert() fills it from the original.
 inline Layout block_layout(const Layout& layout, BlockRules rules) {
     validate(layout);
     for (const detail::Member& leaf : detail::leaves(layout)) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "unions.hpp"
 #include "validate.hpp"
 
 namespace clmarshal {
@@ -61,6 +62,21 @@ public:
                    offset);
     }
 
+    /// Adds a bit-field at the first bit after the last field. `encoding` is uint, sint or boolean.
+    LayoutBuilder& bits(std::string name, std::size_t count, Encoding encoding = Encoding::uint) {
+        const std::size_t first = layout_.fields.empty() ? 0
+                                  : last_field().format && last_field().format->bit_field
+                                      ? detail::BitRange::of(last_field()).end
+                                      : 8 * (last_field().offset + detail::tight_stride(last_field()));
+        return field(std::move(name), bit_field_format(encoding, count, first % 8), first / 8);
+    }
+
+    /// Lets fields overlap, as the arms of unions. Give each its offset.
+    LayoutBuilder& unions() {
+        unions_ = true;
+        return *this;
+    }
+
     /// Makes the last field an array of what it was. Elements are tight unless `element_stride` is given.
     LayoutBuilder& array(std::size_t count, std::optional<std::size_t> element_stride = {}) {
         Field& field = last_field();
@@ -92,6 +108,7 @@ public:
 
     Layout build() const {
         Layout layout = layout_;
+        if (unions_) mark_unions(layout);
         std::size_t end = 0;
         for (const Field& field : layout.fields)
             end = std::max(end, field.offset + detail::tight_stride(field));
@@ -120,14 +137,16 @@ private:
     Layout layout_;
     std::optional<std::size_t> stride_;
     std::optional<std::size_t> alignment_;
+    bool unions_ = false;
 };
 
 /// A stream of bare values, such as index triples. It is named after the format: `uint16x3_load(p, i)`.
 inline Layout element_layout(Format format) {
     std::string name = format->name;
-    std::replace(name.begin(), name.end(), '-', '_');
+    std::replace_if(
+        name.begin(), name.end(), [](char c) { return c == '-' || c == '@'; }, '_');
     Layout layout = LayoutBuilder(name).field("value", format).build();
-    layout.bare = !detail::is_counter(format);
+    layout.bare = !detail::is_counter(format) && !format->bit_field;
     return layout;
 }
 
@@ -137,6 +156,7 @@ inline std::vector<Layout> split_fields(const Layout& layout) {
     std::vector<Layout> columns;
     for (Field field : layout.fields) {
         field.offset = 0;
+        field.in_union = false;
         Layout column{
             detail::text("$0_$1", layout.name, field.name), detail::tight_stride(field), 1, {field}};
         column.alignment = detail::default_alignment(column);

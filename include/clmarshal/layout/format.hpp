@@ -25,6 +25,7 @@ enum class Encoding : std::uint8_t {
     octahedral,  ///< a unit vector, folded into two snorm codes
     boolean,     ///< non-zero is true
     counter,     ///< a 32-bit word that is only added to and read, atomically
+    bfloat,      ///< the upper half of a float
 };
 
 /// The component type of a decoded value.
@@ -60,10 +61,12 @@ struct FormatInfo {
     std::uint32_t gl_type = 0;      ///< 0 where GL has no such attribute
     std::uint32_t vk_format = 0;    ///< a VkFormat; 0 where Vulkan has none
 
+    bool bit_field = false;  ///< other fields may have the rest of its first and last byte
+
     /// Whether x is not the first channel in memory, as in BGRA.
     bool swizzled() const { return channels.front().offset != 0; }
     /// Whether the channels are whole scalars of one size, in order.
-    bool plain() const { return !swizzled() && channels.front().bits == 8 * alignment; }
+    bool plain() const { return !bit_field && !swizzled() && channels.front().bits == 8 * alignment; }
 };
 
 namespace detail {
@@ -91,6 +94,11 @@ private:
     const FormatInfo* row_ = nullptr;
 };
 
+/// The format of a bit-field of 1 to 64 bits that starts at bit 0 to 7 of its first byte. `encoding` is uint,
+/// sint, or for one bit boolean. Throws if the bits lie in more than 8 bytes.
+Format bit_field_format(Encoding encoding, std::size_t bits, std::size_t first_bit = 0);
+
+/// Every format but those of bit-fields.
 inline std::vector<Format> all_formats() {
     return {detail::format_table().begin(), detail::format_table().end()};
 }
@@ -127,6 +135,10 @@ inline bool stores_as_is(Format format) {
 inline bool is_half(Format format) { return format->encoding == Encoding::ieee && format->alignment == 2; }
 inline bool is_double(Format format) { return format->scalar == Scalar::f64; }
 inline bool needs_fp64(Format format) { return is_double(format) || format->encoding == Encoding::fscaled; }
+/// Whether the format has only some of the bits of a byte.
+inline bool splits_bytes(Format format) {
+    return format->bit_field && format->channels[0].bits != 8 * format->size;
+}
 inline bool is_counter(Format format) { return format->encoding == Encoding::counter; }
 
 }  // namespace detail

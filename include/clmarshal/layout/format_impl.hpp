@@ -59,7 +59,7 @@ inline std::vector<FormatInfo> make_format_table() {
         {"uint32", E::uint, 4, u32, 98},       {"sint32", E::sint, 4, i32, 99},
         {"fixed32", E::fixed, 4, fixed, 0},    {"float64", E::ieee, 8, f64, 112},
         {"uint64", E::uint, 8, none, 110},     {"sint64", E::sint, 8, none, 111},
-        {"fscaled64", E::fscaled, 8, f64, 0},
+        {"fscaled64", E::fscaled, 8, f64, 0},  {"bfloat16", E::bfloat, 2, none, 0},
     };
     // clang-format on
 
@@ -99,6 +99,8 @@ inline std::vector<FormatInfo> make_format_table() {
     add("oct32", E::octahedral, 2, {{0, 16}, {16, 16}}, i16, 78);
     add("float32x4-wxyz", E::ieee, 4, {{32, 32}, {64, 32}, {96, 32}, {0, 32}}, none, 0);
     add("float64x4-wxyz", E::ieee, 8, {{64, 64}, {128, 64}, {192, 64}, {0, 64}}, none, 0);
+    add("uint4x2", E::uint, 1, {{0, 4}, {4, 4}}, none, 0);
+    add("sint4x2", E::sint, 1, {{0, 4}, {4, 4}}, none, 0);
     add("bool8", E::boolean, 1, {{0, 8}}, u8, 13);
     add("bool32", E::boolean, 4, {{0, 32}}, u32, 98);
     add("atomic-uint32", E::counter, 4, {{0, 32}}, none, 0);
@@ -107,6 +109,30 @@ inline std::vector<FormatInfo> make_format_table() {
 
 CLMARSHAL_FUNCTION const std::vector<FormatInfo>& format_table() {
     static const std::vector<FormatInfo> table = make_format_table();
+    return table;
+}
+
+/// `ubits24`, `sbits5@3` for one that starts at bit 3, and `bool1`.
+inline const std::vector<FormatInfo>& bit_field_table() {
+    static const std::vector<FormatInfo> table = [] {
+        std::vector<FormatInfo> rows;
+        const auto add = [&](const char* family, Encoding encoding, unsigned bits, unsigned first) {
+            rows.push_back({.name = text("$0$1$2", family, bits, first == 0 ? "" : text("@$0", first)),
+                            .encoding = encoding,
+                            .scalar = decoded_scalar(encoding, bits <= 32 ? 4 : 8),
+                            .size = (first + bits + 7) / 8,
+                            .channels = {{first, bits}},
+                            .bit_field = true});
+        };
+        for (unsigned first = 0; first < 8; ++first) {
+            add("bool", Encoding::boolean, 1, first);
+            for (unsigned bits = 1; first + bits <= 64; ++bits) {
+                add("ubits", Encoding::uint, bits, first);
+                add("sbits", Encoding::sint, bits, first);
+            }
+        }
+        return rows;
+    }();
     return table;
 }
 
@@ -132,8 +158,23 @@ inline std::string respell_format(std::string_view name) {
 
 }  // namespace detail
 
+CLMARSHAL_FUNCTION Format bit_field_format(Encoding encoding, std::size_t bits, std::size_t first_bit) {
+    for (const FormatInfo& row : detail::bit_field_table()) {
+        if (row.encoding == encoding && row.channels[0].bits == bits && row.channels[0].offset == first_bit)
+            return Format(row);
+    }
+    detail::fail(
+        "There is no bit-field of $0 bits from bit $1: it is an integer that lies in up to 8 bytes, or a "
+        "bool of one bit.",
+        bits, first_bit);
+}
+
 CLMARSHAL_FUNCTION Format::Format(std::string_view name) {
     for (const FormatInfo& row : detail::format_table()) {
+        if (row.name == name) row_ = &row;
+    }
+    if (row_ != nullptr) return;
+    for (const FormatInfo& row : detail::bit_field_table()) {
         if (row.name == name) row_ = &row;
     }
     if (row_ != nullptr) return;

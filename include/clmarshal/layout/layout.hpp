@@ -23,6 +23,20 @@ struct Dimension {
     bool operator==(const Dimension&) const = default;
 };
 
+struct Enumerator {
+    std::string name;
+    std::int64_t value = 0;
+};
+
+/// What a declaration says beyond its bytes. Only compare() heeds it: it is in no hash, and in no layout
+/// JSON.
+struct Origin {
+    std::string place{};    ///< "scene.h:12"
+    bool any_sign = false;  ///< the compiler chose the integer's sign, as it does an enum's
+    std::vector<Enumerator> enumerators{};
+    bool row_major = false;  ///< the matrix's "columns" are what the shader takes for its rows
+};
+
 /// A member of a record. Its elements have either a `format` or a nested `record` layout.
 struct Field {
     std::string name{};
@@ -31,9 +45,13 @@ struct Field {
     std::shared_ptr<const Layout> record{};
     std::vector<Dimension> dimensions{};  ///< outermost first; none for a single element
     bool matrix = false;                  ///< the last dimension counts the columns of a matrix
+    bool wide_vector = false;             ///< the last dimension counts the 8 or 16 components of a vector
+    bool in_union = false;                ///< it may overlap other fields that are
+    std::shared_ptr<const Origin> origin{};
 
     bool is_counter() const { return format && detail::is_counter(format); }
-    /// Bytes from the start of one element to the end of its last value.
+    /// Bytes from the start of one element to the end of its last value. A union keeps its structs' padding
+    /// too.
     std::size_t element_extent() const;
     /// Bytes from `offset` to the end of the last element's last value.
     std::size_t extent() const {
@@ -51,6 +69,7 @@ struct Layout {
     bool bare = false;  ///< kernels see the one field's value in place of a struct
     /// The kind of block that block_layout() made it for. Comparisons and hashes ignore this.
     std::optional<BlockRules> made_for{};
+    std::shared_ptr<const Origin> origin{};
 
     /// Bytes from a record's start to the end of its last field. A stream's last record may end there.
     std::size_t extent() const {
@@ -98,7 +117,10 @@ struct Layout {
     }
 };
 
-inline std::size_t Field::element_extent() const { return record ? record->extent() : format->size; }
+inline std::size_t Field::element_extent() const {
+    if (!record) return format->size;
+    return in_union ? record->stride : record->extent();
+}
 
 namespace detail {
 
@@ -110,7 +132,11 @@ inline std::string signature(const Layout& layout, bool placed = true) {
         out +=
             text("$0:$1", field.name, field.record ? signature(*field.record, placed) : field.format->name);
         for (const Dimension& d : field.dimensions) out += text("[$0*$1]", d.count, placed ? d.stride : 0);
-        out += text("$0@$1;", field.matrix ? "m" : "", placed ? field.offset : 0);
+        out += text("$0$1@$2;",
+                    field.matrix        ? "m"
+                    : field.wide_vector ? "v"
+                                        : "",
+                    field.in_union ? "u" : "", placed || field.in_union ? field.offset : 0);
     }
     return out + text("}$0", placed ? layout.stride : 0);
 }

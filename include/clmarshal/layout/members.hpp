@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "layout.hpp"
+#include "unions.hpp"
 
 namespace clmarshal::detail {
 
@@ -15,6 +15,14 @@ struct Member {
 
     const Field& field() const { return *chain.back(); }
     Format format() const { return field().format; }
+
+    /// How many links of the chain come before the first that is in a union. All do, if none is.
+    std::size_t links_outside_union() const {
+        std::size_t links = 0;
+        while (links < chain.size() && !chain[links]->in_union) ++links;
+        return links;
+    }
+    bool in_union() const { return links_outside_union() < chain.size(); }
 
     std::size_t element_count() const {
         std::size_t count = 1;
@@ -62,6 +70,26 @@ inline std::string describe_leaf(const Member& leaf) {
     return out;
 }
 
+/// A member in a union, as its place in the union's bytes.
+struct ArmPlace {
+    Member owner;  ///< the struct that has the union; without links for the record itself
+    Field bytes;   ///< the owner's union_bytes()
+    Member inner;  ///< from the arm on, with its offset from the start of `bytes`
+
+    ArmPlace(const Layout& layout, const Member& member) {
+        const std::size_t outside = member.links_outside_union();
+        for (std::size_t k = 0; k < member.chain.size(); ++k) {
+            Member& half = k < outside ? owner : inner;
+            half.chain.push_back(member.chain[k]);
+            half.offset += member.chain[k]->offset;
+            for (const Dimension& dimension : member.chain[k]->dimensions)
+                half.dimensions.push_back(dimension);
+        }
+        bytes = union_bytes(outside == 0 ? layout : *owner.field().record, *inner.chain.front());
+        inner.offset -= bytes.offset;
+    }
+};
+
 inline void collect_members(const Layout& layout, const Member& parent, std::vector<Member>& out) {
     for (const Field& field : layout.fields) {
         Member member = parent;
@@ -101,31 +129,51 @@ inline bool holds_values(const Field& field) {
     return field.record ? holds_values(*field.record) : !field.is_counter();
 }
 
-/// One flag for each byte of the stride: 1 where a whole-record store writes.
-inline std::vector<std::uint8_t> stored_bytes(const Layout& layout) {
+/// The bits of byte `byte` of a value that belong to its format.
+inline std::uint8_t bits_in_byte(Format format, std::size_t byte) {
+    const Channel bits = format->channels.front();
+    return format->bit_field ? static_cast<std::uint8_t>(low_bits(bits.bits) << bits.offset >> 8 * byte)
+                             : UINT8_MAX;
+}
+
+/// Calls visit(offset, bits) for each byte in which the leaf has bits.
+template <class Visit>
+void for_each_byte(const Member& leaf, Visit visit) {
+    for (std::size_t e = 0, count = leaf.element_count(); e < count; ++e) {
+        const std::size_t start = leaf.element_offset(e);
+        for (std::size_t b = 0; b < leaf.format()->size; ++b)
+            visit(start + b, bits_in_byte(leaf.format(), b));
+    }
+}
+
+/// For each byte of the stride, the bits that a whole-record store writes.
+inline std::vector<std::uint8_t> stored_bits(const Layout& layout) {
     std::vector<std::uint8_t> stored(layout.stride);
-    for (const Member& leaf : leaves(layout)) {
-        if (leaf.field().is_counter()) continue;
-        for (std::size_t e = 0, count = leaf.element_count(); e < count; ++e) {
-            std::fill_n(&stored[leaf.element_offset(e)], leaf.format()->size, 1);
-        }
+    const Layout whole = without_unions(layout);
+    for (const Member& leaf : leaves(whole)) {
+        if (!leaf.field().is_counter())
+            for_each_byte(leaf, [&](std::size_t at, std::uint8_t bits) { stored[at] |= bits; });
     }
     return stored;
 }
 
 /// Whether a store covers the whole stride.
 inline bool is_dense(const Layout& layout) {
-    std::size_t bytes = 0;
-    for (const Member& leaf : leaves(layout)) {
-        if (!leaf.field().is_counter()) bytes += leaf.element_count() * leaf.format()->size;
+    std::size_t bits = 0;
+    const Layout whole = without_unions(layout);
+    for (const Member& leaf : leaves(whole)) {
+        const Format format = leaf.format();
+        if (!is_counter(format))
+            bits += leaf.element_count() * (format->bit_field ? format->channels[0].bits : 8 * format->size);
     }
-    return bytes == layout.stride;
+    return bits == 8 * layout.stride;
 }
 
 /// An upper estimate of the struct that a kernel holds after a load.
 inline std::size_t decoded_size(const Layout& layout) {
     std::size_t bytes = 0;
-    for (const Member& leaf : leaves(layout)) {
+    const Layout whole = without_unions(layout);
+    for (const Member& leaf : leaves(whole)) {
         bytes +=
             leaf.element_count() * size_of(leaf.format()->scalar) * std::bit_ceil(leaf.format()->components);
     }

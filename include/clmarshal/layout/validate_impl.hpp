@@ -1,9 +1,9 @@
 // The rules that a Layout obeys.
 #pragma once
 
-#include <map>
 #include <set>
 
+#include "unions.hpp"
 #include "validate.hpp"
 
 namespace clmarshal {
@@ -24,25 +24,33 @@ public:
                  limits::stride);
         }
         std::set<std::string> names;
-        std::multimap<std::size_t, const Field*> by_offset;
+
         for (const Field& field : layout.fields) {
             check_name(field.name, path + ": the field name");
             if (!names.insert(field.name).second)
                 fail("$0 has two fields named $1.", path, quote(field.name));
             check_field(field, text("$0.$1", path, field.name), layout.stride, depth);
-            by_offset.insert({field.offset, &field});
         }
-        const Field* previous = nullptr;
-        for (const auto& [offset, field] : by_offset) {
-            if (previous != nullptr && previous->offset + previous->extent() > offset) {
-                fail("$0.$1 at byte $2 overlaps $0.$3, which takes bytes $4 to $5.", path, field->name,
-                     offset, previous->name, previous->offset, previous->offset + previous->extent() - 1);
-            }
-            previous = field;
-        }
+        for (const Cluster& cluster : clusters(layout)) check_overlap(layout, cluster, path);
     }
 
 private:
+    static void check_overlap(const Layout& layout, const Cluster& cluster, const std::string& path) {
+        const auto in_union = [&](std::size_t k) { return layout.fields[k].in_union; };
+        const auto arms =
+            static_cast<std::size_t>(std::count_if(cluster.fields.begin(), cluster.fields.end(), in_union));
+        if (arms == cluster.fields.size() || (arms == 0 && !cluster.overlap)) return;
+        std::array pair = cluster.overlap.value_or(std::array{cluster.fields[0], cluster.fields[1]});
+        if (in_union(pair[0]) && in_union(pair[1]))
+            pair[1] = *std::find_if_not(cluster.fields.begin(), cluster.fields.end(), in_union);
+        const Field& first = layout.fields[pair[0]];
+        const Field& second = layout.fields[pair[1]];
+        fail(
+            "$0.$1 at byte $2 overlaps $0.$3, which takes bytes $4 to $5. If they are a union, mark each as "
+            "one.",
+            path, second.name, second.offset, first.name, first.offset, first.offset + first.extent() - 1);
+    }
+
     void check_field(const Field& field, const std::string& path, std::size_t stride, std::size_t depth) {
         if (static_cast<bool>(field.format) == static_cast<bool>(field.record)) {
             fail("$0 needs either a format or a nested struct.", path);
@@ -76,6 +84,13 @@ private:
                 fail("$0: elements of $1 bytes overlap at an array stride of $2.", path, inner, d->stride);
             inner += (d->count - 1) * d->stride;
         }
+        if (field.format && field.format->bit_field && !field.dimensions.empty())
+            fail("$0: a bit-field cannot be an array. For 4-bit values there are uint4x2 and sint4x2.", path);
+        if (field.wide_vector &&
+            !(field.format && field.format->plain() && field.format->components == 1 &&
+              field.format->scalar != Scalar::boolean && !field.is_counter() && !field.dimensions.empty() &&
+              (field.dimensions.back().count == 8 || field.dimensions.back().count == 16)))
+            fail("$0: a wide vector is an array of 8 or 16 numbers.", path);
         if (field.matrix && !(field.format && is_float(field.format->scalar) &&
                               field.format->components > 1 && !field.dimensions.empty() &&
                               field.dimensions.back().count > 1 && field.dimensions.back().count <= 4)) {
@@ -88,14 +103,20 @@ private:
 
 /// Atomic operations need a whole aligned word.
 inline void check_counters(const Layout& layout, const std::string& path, std::size_t base,
-                           std::size_t alignment) {
+                           std::size_t alignment, bool in_union = false) {
     for (const Field& field : layout.fields) {
         if (!field.record && !field.is_counter()) continue;
         std::size_t left = alignment;
         for (const Dimension& dimension : field.dimensions) left = alignment_after(left, dimension.stride);
         const std::size_t offset = base + field.offset;
         if (field.record) {
-            check_counters(*field.record, text("$0.$1", path, field.name), offset, left);
+            check_counters(*field.record, text("$0.$1", path, field.name), offset, left,
+                           in_union || field.in_union);
+        } else if (in_union || field.in_union) {
+            fail(
+                "$0.$1: a counter cannot be in a union, whose bytes a store writes. A uint32 has atomic "
+                "accessors too.",
+                path, field.name);
         } else if (alignment_after(left, offset) < 4) {
             fail(
                 "$0.$1: a counter at byte $2 of a record aligned to $3 is misaligned. Its offset, the "
@@ -117,9 +138,10 @@ CLMARSHAL_FUNCTION void validate(const Layout& layout) {
              layout.name, layout.alignment, limits::alignment, layout.stride);
     }
     const Field& first = layout.fields.front();
-    if (layout.bare &&
-        (layout.fields.size() > 1 || first.record || !first.dimensions.empty() || first.is_counter())) {
-        fail("$0: a bare layout has one field, which is no struct, array or counter.", layout.name);
+    if (layout.bare && (layout.fields.size() > 1 || first.record || !first.dimensions.empty() ||
+                        first.is_counter() || first.in_union || first.format->bit_field)) {
+        fail("$0: a bare layout has one field, which is no struct, array, counter, bit-field or union.",
+             layout.name);
     }
     detail::check_counters(layout, layout.name, 0, layout.alignment);
 }

@@ -1,9 +1,8 @@
 // Lowering an access plan to a function: the shifts, masks, codecs and loops of every language's accessors.
 #pragma once
 
-#include "codec.hpp"
-#include "memory.hpp"
-#include "values.hpp"
+#include "atomics.hpp"
+#include "union_memory.hpp"
 
 namespace clmarshal::detail::ir {
 
@@ -59,6 +58,9 @@ private:
         for (const Step& step : path) {
             if (step.member != nullptr) {
                 part = member(part, step.member->name, type_of(*step.member, target_));
+            } else if (part->type.dimensions.empty() && part->type.columns == 0) {
+                part = component(
+                    part, static_cast<unsigned>(step.index));  // of a wide vector, which is never a loop
             } else if (step.loop == 0) {
                 part = index(part, step.index);
             } else {
@@ -129,6 +131,7 @@ private:
             case Encoding::unorm: return codec_.from_unorm(code, width);
             case Encoding::snorm: return codec_.from_snorm(code, width);
             case Encoding::ufloat: return codec_.from_ufloat(code, width);
+            case Encoding::bfloat: return bitcast(f32, code << 16);
             case Encoding::fixed: return convert(f32, convert(i32, code)) * 0x1p-16F;
             case Encoding::uscaled: return convert(f32, code);
             case Encoding::sscaled: return convert(f32, codec_.to_signed(code, width));
@@ -140,7 +143,9 @@ private:
         if (is_half(format)) return codec_.from_half(code);
         const bool narrowing_extends_sign = target_.can.narrow_integers && format->plain();
         if (format->encoding == Encoding::sint && width < 32 && !narrowing_extends_sign)
-            return codec_.to_signed(code, width);
+            return convert({type.scalar}, codec_.to_signed(code, width));
+        if (format->encoding == Encoding::sint && width > 32 && width < 64)
+            high = convert(u32, codec_.to_signed(high, width - 32));
         return from_bits(type, code, high);
     }
 
@@ -176,11 +181,13 @@ private:
                              part.channel);
         const Expr value = component(follow(leaf.path), part.channel);
         const Expr as_bits = to_bits(value, part.high);
+        if (format->bit_field) return as_bits;  // which wraps, as in C
         const std::uint64_t largest_signed = low_bits(part.bits - 1);
         switch (format->encoding) {
             case Encoding::unorm: return codec_.to_unorm(as_bits, part.bits);
             case Encoding::snorm: return codec_.to_snorm(as_bits, part.bits);
             case Encoding::ufloat: return codec_.to_ufloat(as_bits, part.bits);
+            case Encoding::bfloat: return codec_.to_bfloat(as_bits);
             case Encoding::uscaled: return codec_.quantize(as_bits, 1.0F, 0, low_bits(part.bits));
             case Encoding::sscaled: return codec_.quantize(as_bits, 1.0F, largest_signed + 1, largest_signed);
             case Encoding::fixed:
@@ -197,8 +204,9 @@ private:
     /// Whether encode() can set bits above the part's width.
     bool encodes_extra_bits(Format format) const {
         const Encoding how = format->encoding;
-        return how == Encoding::sint || how == Encoding::snorm || how == Encoding::sscaled ||
-               how == Encoding::octahedral || (how == Encoding::uint && !target_.can.narrow_integers);
+        return format->bit_field || how == Encoding::sint || how == Encoding::snorm ||
+               how == Encoding::sscaled || how == Encoding::octahedral ||
+               (how == Encoding::uint && !target_.can.narrow_integers);
     }
 
     Function& f_;
@@ -250,8 +258,40 @@ public:
     std::string counter(const std::string& stem, Memory& memory, const Reach& reach, bool adds) const {
         Function f(claim((adds ? "_add" : "_read") + stem), u32);
         const Expr address = AccessLowering(f, target_, codec_, memory, stride_, reach, true).address();
-        f.give(memory.count(address, reach.field.offset, adds ? f.parameter("amount", u32) : Expr()));
+        const Expr word = memory.word_handle(address, reach.field.offset);
+        f.give(adds ? make(Op::atomic_add, u32, {memory.atomic_operand(word), f.parameter("amount", u32)})
+                    : memory.atomic_read(word));
         return print(target_, f) + '\n';
+    }
+
+    /// Every atomic operation on an atomic_reach(). Each gives the old value.
+    std::string atomics(const std::string& stem, AtomicLowering& lowering, const Reach& reach) const {
+        std::string source;
+        const Type type = type_of(reach.field, target_);
+        for (const Atomic atomic : all_atomics) {
+            Function f(claim(text("_$0$1", verb_of(atomic), stem)), type);
+            const Expr address =
+                AccessLowering(f, target_, codec_, lowering.memory, stride_, reach, true).address();
+            const Expr expected =
+                atomic == Atomic::compare_exchange ? to_bits(f.parameter("x", type)) : Expr();
+            const Expr old = lowering.operate(atomic, type.scalar,
+                                              lowering.memory.word_handle(address, reach.field.offset),
+                                              expected, to_bits(f.parameter("v", type)));
+            f.give(from_bits(type, old, {}));
+            source += print(target_, f);
+        }
+        return source + '\n';
+    }
+
+    /// For a value in a union, its getter and setter on a decoded record. `named` has device names.
+    std::string decoded_arm(const Layout& named, const Accessor& accessor) const {
+        if (!accessor.member.format() || !accessor.member.in_union()) return {};
+        const ArmPlace place(named, accessor.member);
+        const Reach reach = Reach::of(place.inner, whole_values(target_));
+        UnionMemory memory(named, place, target_);
+        const Block plan = memory.plan(reach);
+        const std::string getter = reader("_get" + accessor.decoded_stem, memory, reach, plan);
+        return getter + writer("_set" + accessor.decoded_stem, memory, reach, plan);
     }
 
 private:

@@ -27,8 +27,9 @@ public:
     Expr read(const Block& block, Expr start, const Word& word) override {
         if (in_place(block)) return convert(u32, fetch(plus(start, word.offset / unit_)));
         reads_anywhere_ = true;
-        return call("_take", u32,
-                    {plus(start, word.offset), Operand(std::popcount(word.mask) / 8).beside(start)});
+        return call(
+            "_take", u32,
+            {plus(start, word.offset), Operand(divide_up(std::bit_width(word.mask), 8)).beside(start)});
     }
 
     void write(Function& f, const Block& block, Expr start, std::span<const Expr> values) override {
@@ -45,11 +46,12 @@ public:
         }
     }
 
-    Expr count(Expr address, std::size_t offset, Expr amount) override {
-        const Expr counter = element(plus(address / 4, offset / 4));
-        return read_only_ ? make(Op::fetch, u32, {counter})
-                          : make(Op::atomic_add, u32,
-                                 {counter, amount.exists() ? amount : Operand(0).beside(address)});
+    Expr word_handle(Expr address, std::size_t offset) const override {
+        return plus(address / 4, offset / 4);
+    }
+    Expr atomic_operand(Expr handle) const override { return element(handle); }
+    Expr atomic_read(Expr handle) const override {
+        return read_only_ ? make(Op::fetch, u32, {element(handle)}) : Memory::atomic_read(handle);
     }
 
     Type element_type() const {

@@ -30,6 +30,8 @@ public:
     Expr to_snorm(Expr value, const Operand& width) { return call("cm_to_snorm", u32, &Codec::define_to_snorm, value, width); }
     Expr to_ufloat(Expr value, const Operand& width) { return call("cm_to_ufloat", u32, &Codec::define_to_ufloat, value, width); }
     Expr to_half(Expr value) { return call("cm_to_half", u32, &Codec::define_to_half, {value}); }
+    Expr to_bfloat(Expr value) { return call("cm_to_bfloat", u32, &Codec::define_to_bfloat, {value}); }
+    Expr rank(Expr value, Expr is_float, Expr reversed) { return call("cm_rank", u32, &Codec::define_rank, {value, is_float, reversed}); }
     Expr to_octahedral(Expr vector, const Operand& width) { return call("cm_to_octahedral", word_pair, &Codec::define_to_octahedral, vector, width); }
     // clang-format on
 
@@ -51,6 +53,7 @@ public:
              {&Codec::clamp_signed, &Codec::to_snorm, &Codec::to_ufloat, &Codec::to_octahedral})
             (this->*with_width)(any, any);
         from_octahedral(from_half(any), to_half(any), any);
+        rank(to_bfloat(any), any, any);
     }
 
 private:
@@ -212,6 +215,25 @@ private:
         f.computes = Op::pack_half;
         const Expr value = f.parameter("value", u32);
         f.give(to_small_float(magnitude_of(value), 10) | (value >> 16 & bits(0x8000)));
+    }
+
+    void define_to_bfloat(Function& f) {
+        const Expr value = f.parameter("value", u32);
+        f.give(select(magnitude_of(value) > infinity(), value | bits(0x400000),
+                      value + bits(0x7FFF) + (value >> 16 & 1)) >>
+               16);
+    }
+
+    void define_rank(Function& f) {
+        f.comment =
+            "The place of a float or signed integer among all others, in either direction. NaN always comes "
+            "last.";
+        const Expr value = f.parameter("value", u32);
+        const Expr is_float = f.parameter("is_float", boolean);
+        const Expr reversed = f.parameter("reversed", boolean);
+        f.give_if(is_float && magnitude_of(value) > infinity(), bits(UINT32_MAX));
+        const Expr rising = f.let("rising", select(is_float && value >= sign(), ~value, value ^ sign()));
+        f.give(select(reversed, ~rising, rising));
     }
 
     void define_from_octahedral(Function& f) {

@@ -19,13 +19,14 @@ public:
         names_.claim(named.name, "the type " + layout.name);
         names_.claim(ir::guard_macro("STRUCT", named.name), "the type " + layout.name);
         std::string inner;
-        std::vector<std::string> members;
         for (std::size_t k = 0; k < named.fields.size(); ++k) {
-            const Field& field = named.fields[k];
-            if (field.record) inner += print(*layout.fields[k].record, *field.record, target);
-            if (holds_values(field))
-                members.push_back(
-                    target.declaration(ir::type_of(field, target), field.name, ir::Role::member));
+            if (named.fields[k].record)
+                inner += print(*layout.fields[k].record, *named.fields[k].record, target);
+        }
+        std::vector<std::string> members;
+        const Layout whole = without_unions(named);
+        for (const Field& field : whole.fields) {
+            if (holds_values(field)) members.push_back(declare(field, named, target));
         }
         // Where one struct gets two sets of members, as with and without native halves, the guard must see
         // both.
@@ -37,6 +38,26 @@ public:
     }
 
 private:
+    /// A member of without_unions(named). A union's bytes lie in a real union with the arms that the target
+    /// shows.
+    static std::string declare(const Field& field, const Layout& named, const ir::Target& target) {
+        const auto plain = [&](const Field& member) {
+            return target.declaration(ir::type_of(member, target), member.name, ir::Role::member);
+        };
+        if (!field.name.starts_with(union_bytes_prefix)) return plain(field);
+        std::string arms;
+        for (const Field& arm : named.fields) {
+            const std::size_t offset = arm.offset - field.offset;
+            if (!arm.in_union || arm.offset < field.offset || offset >= field.extent() ||
+                !target.shows_arm(arm, offset))
+                continue;
+            const Field before{"cm_before_" + arm.name, 0, "uint8", {}, {{offset, 1}}};
+            arms += offset == 0 ? text(" $0;", plain(arm))
+                                : text(" struct { $0; $1; };", plain(before), plain(arm));
+        }
+        return arms.empty() ? plain(field) : text("union { $0;$1 }", plain(field), arms);
+    }
+
     GeneratedNames& names_;
     std::set<std::string> printed_;
 };

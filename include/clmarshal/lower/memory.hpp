@@ -20,9 +20,18 @@ public:
     virtual Expr read(const Block& block, Expr start, const Word& word) = 0;
     /// `values` has one for each of the block's words.
     virtual void write(Function& f, const Block& block, Expr start, std::span<const Expr> values) = 0;
-    /// The old value of the counter that is `offset` bytes from `address`. Without an `amount` it is only
-    /// read.
-    virtual Expr count(Expr address, std::size_t offset, Expr amount) = 0;
+    /// What stands for the aligned word that is `offset` bytes from `address`, and can be passed to a
+    /// function.
+    virtual Expr word_handle(Expr /*address*/, std::size_t /*offset*/) const {
+        fail("This memory has no atomic operations.");
+    }
+    /// The first operand of an atomic operation on that word.
+    virtual Expr atomic_operand(Expr handle) const { return handle; }
+    /// The word's value, while others may be changing it.
+    virtual Expr atomic_read(Expr handle) const {
+        return make(Op::atomic_add, u32,
+                    {atomic_operand(handle), Operand(0).as(*handle->owner, Scalar::u32)});
+    }
 };
 
 /// Records behind a pointer, with accesses of any width.
@@ -43,23 +52,42 @@ public:
     void write(Function& f, const Block& block, Expr start, std::span<const Expr> values) override {
         for (std::size_t w = 0; w < values.size(); w += block.words[w].lanes) {
             const Word& word = block.words[w];
-            const std::span<const Expr> lanes = values.subspan(w, word.lanes);
-            const Expr value = construct({Scalar::u32, word.lanes}, {lanes.begin(), lanes.end()});
-            f.evaluate(make(Op::store, nothing, {plus(start, word.offset), value}, width_of(word)));
+            if (shares_bytes && spare_bits(word) != 0) {
+                f.evaluate(make(Op::store_bits, nothing,
+                                {plus(start, word.offset), values[w], f.literal(u32, bits(word.mask))}));
+                continue;
+            }
+            std::vector<Expr> lanes;
+            for (std::size_t k = w; k < w + word.lanes; ++k)
+                lanes.push_back(with_spare_bits(start, block.words[k], values[k]));
+            f.evaluate(make(Op::store, nothing,
+                            {plus(start, word.offset), construct({Scalar::u32, word.lanes}, lanes)},
+                            width_of(word)));
         }
     }
 
-    Expr count(Expr address, std::size_t offset, Expr amount) override {
-        const Expr counter = convert(u32.pointer(space_), plus(address, offset));
-        return make(Op::atomic_add, u32,
-                    {counter, amount.exists() ? amount : Operand(0).as(*address->owner, Scalar::u32)});
+    Expr word_handle(Expr address, std::size_t offset) const override {
+        return convert(u32.pointer(space_), plus(address, offset));
     }
+
+    /// Other work-items may be writing the bits that a store leaves alone. Its plan must have no access wider
+    /// than a word.
+    bool shares_bytes = false;
 
 protected:
     Type packed_;
 
 private:
     static std::size_t width_of(const Word& word) { return std::size_t{word.bytes} * word.lanes; }
+
+    static std::uint64_t spare_bits(const Word& word) {
+        return low_bits(8 * word.bytes) & ~std::uint64_t{word.mask};
+    }
+
+    static Expr with_spare_bits(Expr start, const Word& word, Expr value) {
+        if (spare_bits(word) == 0) return value;
+        return value | (make(Op::load, u32, {plus(start, word.offset)}, word.bytes) & bits(spare_bits(word)));
+    }
 
     Space space_;
 };

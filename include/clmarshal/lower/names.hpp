@@ -72,6 +72,7 @@ struct Accessor {
     std::string stem;
     std::string constant_stem;
     std::string local_stem;
+    std::string decoded_stem{};  ///< only in a union
 };
 
 /// `named` is with_device_names(layout). Where names collide, as those of `position_local` and of
@@ -91,6 +92,7 @@ inline std::vector<Accessor> accessors(const Layout& layout, const Layout& named
     for (Accessor& accessor : list) {
         accessor.constant_stem = scope.claim(accessor.stem + "_constant");
         accessor.local_stem = scope.claim(accessor.stem + "_local");
+        if (accessor.member.in_union()) accessor.decoded_stem = scope.claim(accessor.stem + "_decoded");
     }
     return list;
 }

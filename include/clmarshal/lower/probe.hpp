@@ -4,8 +4,7 @@
 
 #include <utility>
 
-#include "../ir/printer.hpp"
-#include "names.hpp"
+#include "atomics.hpp"
 #include "values.hpp"
 
 namespace clmarshal::detail::ir {
@@ -37,7 +36,8 @@ struct FieldAccess {
     std::string Accessor::*stem;
     Routes gets = 0;
     Routes sets = 0;
-    Routes adds = 0;  ///< to counters; none where this family has no counters
+    Routes adds = 0;     ///< to counters; none where this family has no counters
+    Routes atomics = 0;  ///< of those that set and add, the ones that then try the atomic operations
 };
 
 /// A function that loads or stores a whole record, and the routes that take it.
@@ -57,6 +57,7 @@ struct ProbePlan {
     std::vector<RecordAccess> stores{};
     Routes gets_structs = 0;  ///< through the accessors of nested structs
     Routes sets_structs = 0;
+    std::size_t atomic_alignment = 1;  ///< what the atomic accessors assume of a record
     /// Compile time grows faster than a function does, so a longer record is tested in parts of this many
     /// members.
     std::size_t part_members = SIZE_MAX;
@@ -69,6 +70,7 @@ public:
         : target_(target),
           plan_(std::move(plan)),
           named_(with_device_names(layout, target)),
+          whole_(without_unions(named_)),
           accessors_(accessors(layout, named_, target)) {}
     ProbePrinter(const ProbePrinter&) = delete;
     ProbePrinter& operator=(const ProbePrinter&) = delete;
@@ -85,6 +87,7 @@ public:
                 visit_structs(s, plan_.gets_structs, &ProbePrinter::get_struct);
                 visit_leaves(s, &ProbePrinter::get_leaves);
             } else {
+                if (has_whole()) soil_unions(s);
                 visit_leaves(s, &ProbePrinter::set_leaves);
                 visit_structs(s, plan_.sets_structs, &ProbePrinter::set_struct);
                 for (const RecordAccess& store : plan_.stores)
@@ -108,6 +111,7 @@ public:
                                 ? lanes_in(a.member)
                                 : 0;
         const Expr lane = f.variable("lane", f.parameter("i", u32) * record_lanes);
+        if (!shows) soil_unions({f, whole});
         for (std::span<const Accessor> rest = accessors_; !rest.empty();) {
             Function part(text("$0_part$1", f.name, part_count_++), u32);
             part.apart = true;
@@ -116,7 +120,7 @@ public:
             s.lane = part.variable("lane", part.parameter("first", u32));
             for (const Accessor& a : take_part(rest)) {
                 if (a.member.format() && (counters_have_lanes || !a.member.field().is_counter()))
-                    move_member(s, a.member, shows);
+                    move_member(s, a, shows);
             }
             part.give(s.lane);
             source_ += print(target_, part);
@@ -152,7 +156,7 @@ private:
     public:
         EachElement(Function& f, const Member& member, const Target& target, std::string_view counter = "j")
             : type(element_type(member.field(), target)), f_(f) {
-            for (const Dimension& dimension : Reach::of(member, target.can.matrices).indices)
+            for (const Dimension& dimension : Reach::of(member, whole_values(target)).indices)
                 indices.push_back(f.open_loop(text("$0$1", counter, indices.size()), dimension.count));
             if (indices.empty()) f.open_scope();
         }
@@ -175,7 +179,65 @@ private:
         Function& f_;
     };
 
-    static std::size_t lanes_in(const Member& leaf) { return leaf.element_count() * lanes_of(leaf.format()); }
+    static std::size_t lanes_in(const Member& leaf) {
+        return leaf.element_count() * lanes_of(leaf.format()) + (leaf.in_union() ? 1 : 0);
+    }
+
+    /// While it lives, statements run only if the record is to be given the leaf.
+    class IfGiven {
+    public:
+        IfGiven(const Scope& s, const Member& leaf, bool writes)
+            : s_(s), leaf_(leaf), asks_(writes && leaf.in_union()) {
+            if (asks_) s.f.open_if(nonzero(index(s.lanes, s.lane)));
+            if (leaf.in_union()) s.f.assign(s.lane, s.lane + 1);
+        }
+        IfGiven(const IfGiven&) = delete;
+        IfGiven& operator=(const IfGiven&) = delete;
+        ~IfGiven() {
+            if (!asks_) return;
+            s_.f.open_else();
+            s_.f.assign(s_.lane, s_.lane + lanes_in(leaf_));
+            s_.f.close();
+        }
+
+    private:
+        const Scope& s_;
+        const Member& leaf_;
+        bool asks_;
+    };
+
+    /// Fills a decoded record's unions with the bytes that lie under a store, so that it changes only what a
+    /// setter would.
+    void soil_unions(const Scope& s) const {
+        for (const Member& leaf : leaves(whole_)) {
+            if (!leaf.field().name.starts_with(union_bytes_prefix)) continue;
+            const EachElement each(s.f, leaf, target_);
+            s.f.assign(
+                element_of(s.whole, leaf, each.indices, target_),
+                convert(each.type, s.f.literal(u32, bits(0xCDCDCDCD & low_bits(8 * leaf.format()->size)))));
+        }
+    }
+
+    /// Whether the member is in a union, and yet a member of the decoded struct.
+    bool is_shown(const Member& member) const {
+        if (!member.in_union()) return false;
+        const ArmPlace place(named_, member);
+        const Field& arm = *place.inner.chain.front();
+        return target_.shows_arm(arm, arm.offset - place.bytes.offset);
+    }
+
+    Expr take_from_whole(const Scope& s, const Accessor& a, const EachElement& each) const {
+        if (!a.member.in_union()) return element_of(s.whole, a.member, each.indices, target_);
+        return s.f.call(text("$0_get$1", plan_.prefix, a.decoded_stem), each.type,
+                        between(s.whole, each.indices, {}));
+    }
+
+    void put_into_whole(const Scope& s, const Accessor& a, const EachElement& each, Expr x) const {
+        if (!a.member.in_union()) return s.f.assign(element_of(s.whole, a.member, each.indices, target_), x);
+        s.f.evaluate(s.f.call(text("$0_set$1", plan_.prefix, a.decoded_stem), nothing,
+                              between(reference(s.whole), each.indices, x)));
+    }
+
     static Expr use(Function& f, const ProbeVariable& variable) {
         return f.global(text("cm_$0", variable.name), variable.type);
     }
@@ -223,10 +285,10 @@ private:
             in_part(s, {lower, nullptr, take_part(rest)});
     }
 
-    /// Visits the outermost nested structs.
+    /// Visits the outermost nested structs that are in no union.
     void visit_structs(Scope& s, Routes routes, Lower lower) {
         for (const Accessor& a : accessors_) {
-            if (routes == 0 || a.member.format() || a.member.chain.size() > 1 ||
+            if (routes == 0 || a.member.format() || a.member.chain.size() > 1 || a.member.in_union() ||
                 !holds_values(a.member.field()))
                 continue;
             open_if_on(s, routes);
@@ -282,10 +344,13 @@ private:
             if (!a.member.format()) continue;
             const bool counter = a.member.field().is_counter();
             const char* verb = counter ? "read" : "get";
+            const IfGiven given(s, a.member, false);
             const EachElement each(s.f, a.member, target_);
             const bool from_whole = has_whole() && !counter;
-            const Expr x = s.f.variable("x", from_whole ? element_of(s.whole, a.member, each.indices, target_)
-                                                        : call(s, plan_.fields.front(), verb, a, each));
+            const Expr x = s.f.variable(
+                "x", from_whole ? take_from_whole(s, a, each) : call(s, plan_.fields.front(), verb, a, each));
+            if (from_whole && is_shown(a.member))
+                on(s, plan_.loads.front().routes, x, element_of(s.whole, a.member, each.indices, target_));
             for (const FieldAccess& access : std::span(plan_.fields).subspan(from_whole ? 0 : 1)) {
                 if (!counter || access.adds != 0) on(s, access.gets, x, call(s, access, verb, a, each));
             }
@@ -297,18 +362,66 @@ private:
         for (const Accessor& a : piece.members) {
             if (!a.member.format()) continue;
             const bool counter = a.member.field().is_counter();
+            const IfGiven given(s, a.member, true);
             const EachElement each(s.f, a.member, target_);
             const Expr x = s.f.variable("x", each.type);
             move_lanes(s, x, false);
-            if (has_whole() && !counter) s.f.assign(element_of(s.whole, a.member, each.indices, target_), x);
+            if (has_whole() && is_shown(a.member)) {
+                open_if_on(s, plan_.stores.front().routes);
+                s.f.assign(element_of(s.whole, a.member, each.indices, target_), x);
+                s.f.open_else();
+            }
+            if (has_whole() && !counter) put_into_whole(s, a, each, x);
+            if (has_whole() && is_shown(a.member)) s.f.close();
             for (const FieldAccess& access : plan_.fields) {
-                // An outermost field is in no nested struct, so the routes of those set it by itself.
-                const Routes also =
-                    &access == plan_.fields.data() && a.member.chain.size() == 1 ? plan_.sets_structs : 0;
+                // The routes of nested structs set by itself whatever they do not visit.
+                const bool unvisited = a.member.chain.size() == 1 || a.member.chain.front()->in_union;
+                const Routes also = &access == plan_.fields.data() && unvisited ? plan_.sets_structs : 0;
                 on(s, counter ? access.adds : access.sets | also, {},
                    call(s, access, counter ? "add" : "set", a, each, x));
+                if (access.atomics != 0 && atomic_reach(a.member, plan_.atomic_alignment))
+                    try_atomics(s, access, a, each);
             }
         }
+    }
+
+    /// Takes each number that was just set through every atomic operation, and back to what it was. If one
+    /// gives a wrong old value, the number is spoilt.
+    void try_atomics(const Scope& s, const FieldAccess& access, const Accessor& a,
+                     const EachElement& each) const {
+        const Type type{each.type.scalar};
+        const auto bound = [&](std::uint32_t as_float, std::uint32_t as_signed, std::uint32_t as_unsigned) {
+            return s.f.literal(u32, bits(is_float(type.scalar)        ? as_float
+                                         : type.scalar == Scalar::i32 ? as_signed
+                                                                      : as_unsigned));
+        };
+        const Expr highest = bound(0x7F7FFFFF, 0x7FFFFFFF, UINT32_MAX);
+        const Expr lowest = bound(0xFF7FFFFF, 0x80000000, 0);
+        open_if_on(s, access.atomics);
+        const Expr c = s.f.open_loop("k", each.type.components);
+        const Expr lane = index(s.lanes, s.lane - each.type.components + c);
+        const Expr held = s.f.let("w", a.member.field().is_counter() ? lane + bits(0xCDCDCDCD) : lane);
+        const Expr wrong = s.f.variable("s", s.f.literal(u32, 0));
+        const auto operate = [&](Atomic atomic, Expr value, Expr expected) {
+            std::vector<Expr> indices = each.indices;
+            if (each.type.components > 1) indices.push_back(c);
+            if (expected.exists()) indices.push_back(from_bits(type, expected, {}));
+            return call(s, text("$0_$1$2", plan_.prefix, verb_of(atomic), a.*access.stem), type,
+                        {&access.records, 1}, indices, from_bits(type, value, {}));
+        };
+        const auto expect = [&](Expr old, Atomic atomic, Expr value, Expr expected = {}) {
+            s.f.assign(wrong, wrong | (to_bits(operate(atomic, value, expected)) ^ old));
+        };
+        expect(held, Atomic::exchange, highest);
+        expect(highest, Atomic::min, held);
+        expect(held, Atomic::max, lowest);
+        expect(held, Atomic::compare_exchange, lowest, held);
+        expect(lowest, Atomic::max, held);
+        expect(held, Atomic::min, highest);
+        expect(held, Atomic::compare_exchange, lowest, held ^ 1);
+        s.f.open_if(nonzero(wrong));
+        s.f.evaluate(operate(Atomic::exchange, held ^ 1, {}));
+        for (int open = 3; open != 0; --open) s.f.close();
     }
 
     /// Value by value: some compilers give zeros when a whole struct is assigned to an element of a private
@@ -317,7 +430,7 @@ private:
         const Accessor& a = piece.members.front();
         const EachElement each(s.f, a.member, target_);
         const Expr got = s.f.let("s", call(s, plan_.fields.front(), "get", a, each));
-        for (const Member& leaf : leaves(*a.member.field().record)) {
+        for (const Member& leaf : leaves(*whole_.field(a.member.field().name).record)) {
             if (leaf.field().is_counter()) continue;
             const EachElement value(s.f, leaf, target_, "k");
             s.f.assign(element_of(element_of(s.whole, a.member, each.indices, target_), leaf, value.indices,
@@ -334,13 +447,13 @@ private:
     }
 
     /// A counter is no part of a decoded record, so its lanes are passed over.
-    void move_member(Scope& s, const Member& leaf, bool outward) const {
-        if (leaf.field().is_counter()) return s.f.assign(s.lane, s.lane + lanes_in(leaf));
-        const EachElement each(s.f, leaf, target_);
-        const Expr element = element_of(s.whole, leaf, each.indices, target_);
-        const Expr x = outward ? s.f.let("x", element) : s.f.variable("x", each.type);
+    void move_member(Scope& s, const Accessor& a, bool outward) const {
+        if (a.member.field().is_counter()) return s.f.assign(s.lane, s.lane + lanes_in(a.member));
+        const IfGiven given(s, a.member, !outward);
+        const EachElement each(s.f, a.member, target_);
+        const Expr x = outward ? s.f.let("x", take_from_whole(s, a, each)) : s.f.variable("x", each.type);
         move_lanes(s, x, outward);
-        if (!outward) s.f.assign(element, x);
+        if (!outward) put_into_whole(s, a, each, x);
     }
 
     /// Moves `x`, a number, vector or matrix, to the next lanes or from them.
@@ -362,6 +475,7 @@ private:
     const Target& target_;
     ProbePlan plan_;
     Layout named_;
+    Layout whole_;  ///< what a decoded record holds
     std::vector<Accessor> accessors_;
     std::string source_;
     std::size_t part_count_ = 0;

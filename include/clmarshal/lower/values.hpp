@@ -10,12 +10,17 @@ inline Type type_of(Format format, const Target& target) {
     return {format->scalar, format->components, target.can.halves && is_half(format)};
 }
 
+inline WholeValues whole_values(const Target& target) {
+    return {target.can.matrices, target.can.wide_vectors};
+}
+
 /// `field` has device names, and must outlive the type.
 inline Type type_of(const Field& field, const Target& target) {
     Type type = field.record ? Type{.record = field.record->name} : type_of(field.format, target);
     type.dimensions = field.dimensions;
-    if (field.matrix && target.can.matrices) {
-        type.columns = field.dimensions.back().count;
+    if (whole_values(target).include(field)) {
+        if (field.matrix) type.columns = field.dimensions.back().count;
+        if (field.wide_vector) type.components = static_cast<unsigned>(field.dimensions.back().count);
         type.dimensions = type.dimensions.first(field.dimensions.size() - 1);
     }
     return type;
@@ -37,6 +42,13 @@ inline Expr element_of(Expr record, const Member& member, std::span<const Expr> 
             record = index(record, indices.front());
     }
     return record;
+}
+
+/// The arguments of an accessor on a decoded record. `last` may be absent.
+inline std::vector<Expr> between(Expr first, std::vector<Expr> indices, Expr last) {
+    indices.insert(indices.begin(), first);
+    if (last.exists()) indices.push_back(last);
+    return indices;
 }
 
 /// One component from its bits. Only 64-bit types use `high`.
@@ -69,6 +81,15 @@ inline Expr cast(Expr value, Scalar to) {
     return select(is_nan, convert({to}, Operand(0).as(*value->owner, Scalar::i32)), saturated);
 }
 
+/// An integer, kept to what a bit-field can hold. Its store would wrap, as C's does.
+inline Expr saturate_to_bits(Expr value, Format bit_field) {
+    const unsigned width = bit_field->channels.front().bits;
+    if (bit_field->scalar == Scalar::boolean || width == 8 * size_of(bit_field->scalar)) return value;
+    if (!is_signed_integer(bit_field->scalar)) return minimum(value, low_bits(width));
+    const Expr largest = Operand(low_bits(width - 1)).beside(value);
+    return maximum(minimum(value, largest), -largest - 1);
+}
+
 /// A value of one format as another's. Missing components are 0, or 1 for w.
 inline Expr cast(Expr value, Format from, Format to) {
     if (from == to) return value;
@@ -79,7 +100,8 @@ inline Expr cast(Expr value, Format from, Format to) {
                 ? cast(component(value, c), to->scalar)
                 : convert({to->scalar}, Operand(c == 3 ? 1 : 0).as(*value->owner, Scalar::i32)));
     }
-    return construct({to->scalar, to->components}, components);
+    return to->bit_field ? saturate_to_bits(components.front(), to)
+                         : construct({to->scalar, to->components}, components);
 }
 
 }  // namespace clmarshal::detail::ir

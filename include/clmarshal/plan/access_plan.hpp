@@ -206,17 +206,23 @@ private:
     }
 
     void choose_words(Block& block) const {
-        std::map<std::size_t, Format> by_offset;
-        for (const Leaf& leaf : block.leaves) by_offset.insert({leaf.offset, leaf.format});
+        std::map<std::size_t, Format> by_offset;  // of bit-fields that start in one byte, the longest
+        for (const Leaf& leaf : block.leaves) {
+            Format& longest = by_offset[leaf.offset];
+            if (!longest || longest->size < leaf.format->size) longest = leaf.format;
+        }
+        std::size_t end = 0;
         for (auto next = by_offset.begin(); next != by_offset.end();) {
-            const auto [begin, format] = *next++;
-            std::size_t end = begin + format->size;
+            const auto [offset, format] = *next++;
+            const std::size_t begin = std::max(offset, end);
+            end = offset + format->size;
             if (rules_.any_address) {
                 const unsigned width = std::min(format->alignment, 4U);
                 for (std::size_t at = begin; at < end; at += width) block.words.push_back({at, width});
                 continue;
             }
-            for (; next != by_offset.end() && next->first == end; ++next) end += next->second->size;
+            for (; next != by_offset.end() && next->first <= end; ++next)
+                end = next->first + next->second->size;
             cover(block, begin, end);
         }
     }
@@ -228,7 +234,7 @@ private:
             for (unsigned c = 0; c < channels.size(); ++c) {
                 for (unsigned done = 0; done < channels[c].bits; done += 32) {
                     add_part(block, {l, c, done != 0, 8 * block.leaves[l].offset + channels[c].offset + done,
-                                     std::min(channels[c].bits, 32U)});
+                                     std::min(channels[c].bits - done, 32U)});
                 }
             }
         }
@@ -258,21 +264,34 @@ private:
 
 /// A whole record as one field: a struct, or a bare layout's value.
 inline Field record_field(const Layout& layout) {
-    return layout.bare ? layout.fields.front() : Field{.record = std::make_shared<const Layout>(layout)};
+    return layout.bare ? layout.fields.front()
+                       : Field{.record = std::make_shared<const Layout>(without_unions(layout))};
 }
+
+/// Which arrays a language has as single values.
+struct WholeValues {
+    bool matrices = false;
+    bool wide_vectors = false;
+
+    bool include(const Field& field) const {
+        return (field.matrix && matrices) || (field.wide_vector && wide_vectors);
+    }
+};
 
 /// What a load, store, getter or setter reaches: a record, or one element of a field in it.
 struct Reach {
     Field field;                       ///< its offset is from the record's start
     std::vector<Dimension> indices{};  ///< the accessor's index parameters, after the record's
 
-    /// With `whole_matrices`, the element of a matrix field is a matrix, and otherwise a column.
-    static Reach of(const Member& member, bool whole_matrices) {
+    static Reach of(const Member& member, WholeValues whole) {
         Reach reach{member.field(), member.dimensions};
         reach.field.offset = member.offset;
         reach.field.dimensions.clear();
-        reach.field.matrix = reach.field.matrix && whole_matrices;
-        if (reach.field.matrix) {
+        if (reach.field.record && has_unions(*reach.field.record))
+            reach.field.record = std::make_shared<const Layout>(without_unions(*reach.field.record));
+        if (!whole.include(reach.field)) {
+            reach.field.matrix = reach.field.wide_vector = false;
+        } else {
             reach.field.dimensions.push_back(reach.indices.back());
             reach.indices.pop_back();
         }

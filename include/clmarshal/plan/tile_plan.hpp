@@ -4,12 +4,20 @@
 #include <algorithm>
 #include <array>
 
-#include "../base/bits.hpp"
+#include "../layout/members.hpp"
 
 namespace clmarshal::detail {
 
 /// Longer records would not stay in registers, and are accessed directly.
 inline constexpr std::size_t longest_staged_record = 512;
+
+/// Whether stores can go through a tile, which is written to memory in whole bytes.
+inline bool stores_through_tile(const Layout& layout) {
+    if (layout.stride > longest_staged_record) return false;
+    const std::vector<std::uint8_t> stored = stored_bits(layout);
+    return std::all_of(stored.begin(), stored.end(),
+                       [](std::uint8_t bits) { return bits == 0 || bits == UINT8_MAX; });
+}
 
 /// Whether to skew a tile (see kernels/support/tile.cl) whose work-items take `bytes` bytes each.
 inline bool wants_skew(std::size_t bytes) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "../layout/validate.hpp"
 
@@ -22,7 +23,6 @@ union Specimen {
     T value;
 };
 
-// Not const: PFR silently ties temporaries for a const object's bit-fields and packed members.
 template <class T>
 inline Specimen<T> specimen;
 
@@ -30,6 +30,21 @@ struct AnyValue {
     template <class T>
     operator T() const;
 };
+
+template <class T>
+struct IsUnknownUnion;
+
+/// Initialises any member but a union whose arms nobody has listed.
+struct NoUnknownUnion {
+    template <class T, std::enable_if_t<!IsUnknownUnion<T>::value, int> = 0>
+    operator T() const;
+
+private:  // were it deleted, Clang would go on to initialise the union's first arm
+    template <class T, std::enable_if_t<IsUnknownUnion<T>::value, int> = 0>
+    operator T() const;
+};
+
+inline constexpr std::size_t has_unknown_union = SIZE_MAX;
 
 template <class Derived>
 struct AnyBaseOf {
@@ -48,15 +63,20 @@ concept HasBase = requires {
 };
 
 /// PFR counts each element of a C array as a member. Empty braces take a whole array, so they count right.
-/// Gives 0 when that fails: a member cannot be made from {}, or there are more than PFR's 100.
+/// Gives 0 when that fails: a member cannot be made from {}, or there are more than PFR's 100. Gives
+/// has_unknown_union where PFR would stop at an anonymous one.
 template <class T>
 consteval std::size_t member_count() {
     if constexpr (!requires { T{{}}; }) return 0;
+    if constexpr (
+        !requires { T{NoUnknownUnion{}}; } && requires { T{AnyValue{}}; })
+        return has_unknown_union;
         // Empty braces cannot come from a pack, so each count is spelt out. Boost.Preprocessor would add a
         // fifth to every user's compile time.
         // clang-format off
 #define CLMARSHAL_TRY(n, ...) \
-    if constexpr (!requires { T{__VA_ARGS__ {}}; }) { return requires { T{__VA_ARGS__ AnyValue{}}; } ? 0 : (n); } else
+    if constexpr (!requires { T{__VA_ARGS__ {}}; }) { return requires { T{__VA_ARGS__ AnyValue{}}; } ? 0 : (n); } else \
+    if constexpr (!requires { T{__VA_ARGS__ NoUnknownUnion{}}; } && requires { T{__VA_ARGS__ AnyValue{}}; }) { return has_unknown_union; } else
 #define CLMARSHAL_TRY_5(n, ...) \
     CLMARSHAL_TRY(n, __VA_ARGS__) CLMARSHAL_TRY((n) + 1, __VA_ARGS__ {},) CLMARSHAL_TRY((n) + 2, __VA_ARGS__ {}, {},) \
     CLMARSHAL_TRY((n) + 3, __VA_ARGS__ {}, {}, {},) CLMARSHAL_TRY((n) + 4, __VA_ARGS__ {}, {}, {}, {},)
@@ -81,19 +101,19 @@ consteval std::size_t member_count() {
 
 #pragma GCC diagnostic pop
 
-// Bit-fields, and on GCC packed members, fail inside PFR before we can speak. The compiler's backtrace
+// An anonymous struct or a volatile member fails inside PFR before we can speak. The compiler's backtrace
 // shows this function's name, so the name gives the advice.
 template <class T>
-constexpr auto use_no_bit_fields_and_list_a_packed_struct_with_CLMARSHAL_DESCRIBE() {
-    return boost::pfr::detail::tie_as_tuple(specimen<T>.value,
+constexpr auto list_the_members_of_this_struct_with_CLMARSHAL_DESCRIBE() {
+    return boost::pfr::detail::tie_as_tuple(std::as_const(specimen<T>.value),
                                             boost::pfr::detail::size_t_<member_count<T>()>{});
 }
 
 /// Never run: PFR binds references, which for a `#pragma pack` struct are misaligned.
 template <class T, std::size_t I>
-consteval auto* member_address() {
+constexpr auto* member_address() {
     return __builtin_addressof(boost::pfr::detail::sequence_tuple::get<I>(
-        use_no_bit_fields_and_list_a_packed_struct_with_CLMARSHAL_DESCRIBE<T>()));
+        list_the_members_of_this_struct_with_CLMARSHAL_DESCRIBE<T>()));
 }
 
 /// Clang 14 takes a member's address as a template argument only inside a class.
@@ -106,6 +126,20 @@ template <auto Address>
 constexpr const char* spell_address() {
     return __PRETTY_FUNCTION__;
 }
+
+template <class T, std::size_t I>
+concept HasAddress = requires {
+    spell_address<Wrapped<decltype(member_address<T, I>())>{member_address<T, I>()}>();
+};
+template <class T, std::size_t... I>
+constexpr bool have_addresses(std::index_sequence<I...> /*members*/) {
+    return (HasAddress<T, I> && ...);
+}
+
+/// For a const object's bit-fields, and on GCC its packed members, PFR ties temporaries, whose addresses are
+/// no constants.
+template <class T>
+concept HasAddresses = have_addresses<T>(std::make_index_sequence<member_count<T>()>());
 
 template <class T>
 const char* spell_type() {

@@ -26,8 +26,10 @@ inline std::vector<Field> with_inherited(std::vector<Field> own, std::vector<Bas
             });
         for (Field& field : base->fields) {
             field.offset += base->offset;
-            const auto listed_again = std::find_if(
-                own.begin(), own.end(), [&](const Field& other) { return other.offset == field.offset; });
+            const auto listed_again = std::find_if(own.begin(), own.end(), [&](const Field& other) {
+                return other.offset == field.offset &&
+                       (field.name == other.name || field.name.ends_with('_' + other.name));
+            });
             if (listed_again == own.end()) {
                 fields.push_back(field);
                 base_names.push_back(base->name);

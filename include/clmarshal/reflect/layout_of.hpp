@@ -4,8 +4,9 @@
 #include <array>
 
 #include "../layout/builder.hpp"
-#include "aggregate.hpp"
+#include "../layout/reformat.hpp"
 #include "bases.hpp"
+#include "bit_field.hpp"
 #include "customize.hpp"
 #include "inherit.hpp"
 #include "types.hpp"
@@ -44,9 +45,22 @@ inline constexpr bool is_compact = is_compact_scalar<T> || std::is_same_v<T, ato
 template <FormatName Name, class Bits, std::size_t N>
 inline constexpr bool is_compact<compact_vector<Name, Bits, N>> = true;
 
+/// The format of a 16-bit float that the compiler has, or null.
+template <class T>
+inline constexpr const char* compiler_float = nullptr;
+#ifdef __FLT16_MAX__
+__extension__ template <>
+inline constexpr const char* compiler_float<_Float16> = "float16";
+#endif
+#ifdef __BFLT16_MAX__
+template <>
+inline constexpr const char* compiler_float<__bf16> = "bfloat16";
+#endif
+
 /// Two to four of these in an array make a vector.
 template <class T>
-concept Number = (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) || is_compact_scalar<T>;
+concept Number = (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) || is_compact_scalar<T> ||
+                 compiler_float<T> != nullptr;
 
 /// cl_float4 and kin, recognised without the OpenCL headers.
 template <class T>
@@ -55,7 +69,11 @@ concept ClVector = std::is_union_v<T> && std::is_array_v<decltype(T::s)> && size
 /// A type that is reflected member by member.
 template <class T>
 concept IsStruct = (std::is_class_v<T> || std::is_union_v<T>)&&!Adapted<T> && !AdaptedByField<T> &&
-                   !is_compact<T> && !ClVector<T>;
+                   !is_compact<T> && !ClVector<T> && !HasTypeFormat<TypeTag<T>>;
+
+/// Reflection cannot list its arms.
+template <class T>
+struct IsUnknownUnion : std::bool_constant<std::is_union_v<T> && IsStruct<T> && !Described<T>> {};
 
 /// Strings, containers, views and smart pointers.
 template <class T>
@@ -73,28 +91,6 @@ Field element_field();
 inline Field array_of(Field element, std::size_t count, std::size_t stride) {
     element.dimensions.insert(element.dimensions.begin(), {count, stride});
     return element;
-}
-
-/// Applies CLMARSHAL_FORMAT. The new format takes the place of the element, or of the innermost arrays.
-inline void override_format(Field& field, const char* format_name, const std::string& type_name) {
-    Format format;
-    try {
-        format = format_name;
-    } catch (const Error& error) {
-        fail("$0.$1: $2", type_name, field.name, error.what());
-    }
-    std::size_t size = field.element_extent();
-    for (; size < format->size && !field.dimensions.empty(); field.dimensions.pop_back()) {
-        if (field.dimensions.back().stride != size) break;
-        size *= field.dimensions.back().count;
-        field.matrix = false;
-    }
-    if (size != format->size) {
-        fail("$0.$1 has $2 bytes, but the format $3 takes $4. Choose a format of the same size.", type_name,
-             field.name, size, format->name, format->size);
-    }
-    field.format = format;
-    field.record.reset();
 }
 
 /// Names a member's unnamed struct type after the member.
@@ -137,7 +133,7 @@ void add_member(Layout& layout, std::string_view name, std::size_t offset, const
         field.name = name;
         field.offset += offset;
         if (field.record && field.record->name.empty()) name_struct(field, layout.name);
-        if (format_name != nullptr) override_format(field, format_name, layout.name);
+        if (format_name != nullptr) reformat(field, format_name, text("$0.$1", layout.name, name));
         layout.fields.push_back(std::move(field));
     }
 }
@@ -161,6 +157,21 @@ void add_listed_members(Layout& layout, List<Descriptor...> /*members*/) {
     (add_listed_member<T, hash(Descriptor::name), Heirs...>(layout, Descriptor::name, Descriptor::pointer),
      ...);
 }
+
+/// Takes each member that CLMARSHAL_DESCRIBE lists.
+template <class T, class... Heirs>
+struct MemberTaker {
+    Layout& layout;
+
+    template <std::uint64_t NameHash, class Point, class Read>
+    void take(std::string_view name, Point point, Read read) const {
+        if constexpr (std::is_invocable_v<Point, T*>) {
+            add_listed_member<T, NameHash, Heirs...>(layout, name, point(static_cast<T*>(nullptr)));
+        } else {
+            layout.fields.emplace_back(bit_field_of<T>(read)).name = name;
+        }
+    }
+};
 
 template <class BaseDescriptor>
 using BaseType = typename BaseDescriptor::type;
@@ -192,6 +203,8 @@ std::vector<Field> described_fields(const std::string& layout_name) {
     });
     Layout own{layout_name};
     add_listed_members<T, Heirs...>(own, describe::describe_members<T, describe::mod_any_access>());
+    if constexpr (requires { clmarshal_members(TypeTag<T>{}, MemberTaker<T, Heirs...>{own}); })
+        clmarshal_members(TypeTag<T>{}, MemberTaker<T, Heirs...>{own});
     return with_inherited(std::move(own.fields), std::move(bases));
 }
 
@@ -222,10 +235,11 @@ Layout struct_layout() {
             "without `virtual`; if you already do, remove `final` or default the copy constructor.");
     } else if constexpr (Described<T>) {
         layout.fields = described_fields<T>(layout.name);
+        mark_unions(layout);
     } else if constexpr (std::is_union_v<T>) {
         static_assert(never<T>,
-                      "clmarshal: a union has no single layout. Name the member to use with "
-                      "CLMARSHAL_DESCRIBE(Type, member).");
+                      "clmarshal: reflection cannot see a union's arms. List them after it: "
+                      "CLMARSHAL_DESCRIBE(Type, a, b).");
     } else if constexpr (!std::is_aggregate_v<T> || HasBase<T>) {
         static_assert(never<T>,
                       "clmarshal: this type has constructors, private members or a base class. List its "
@@ -240,6 +254,15 @@ Layout struct_layout() {
             never<T>,
             "clmarshal: cannot count this struct's members: it has none, more than 100, or one with no "
             "default constructor. Nest some in a struct, or list them with CLMARSHAL_DESCRIBE(Type, a, b).");
+    } else if constexpr (member_count<T>() == has_unknown_union) {
+        static_assert(never<T>,
+                      "clmarshal: reflection cannot see the arms of a union in this struct. If it is "
+                      "anonymous, list them with the other members after the struct: "
+                      "CLMARSHAL_DESCRIBE(Type, a, b). Otherwise list them after the union.");
+    } else if constexpr (!HasAddresses<T>) {
+        static_assert(never<T>,
+                      "clmarshal: reflection cannot see bit-fields, or the members of a packed struct. List "
+                      "the members after the struct: CLMARSHAL_DESCRIBE(Type, a, b).");
     } else {
         add_aggregate_members<T>(layout, std::make_index_sequence<member_count<T>()>());
     }
@@ -251,6 +274,10 @@ template <class T>
 Field element_field() {
     if constexpr (AdaptedByField<T>) {
         return Adapter<T>::field();
+    } else if constexpr (HasTypeFormat<TypeTag<T>>) {
+        Field field = array_of({.format = "uint8"}, sizeof(T), 1);
+        reformat(field, clmarshal_type_format(TypeTag<T>{}), type_name<T>());
+        return field;
     } else if constexpr (Adapted<T>) {
         static_assert(sizeof(typename Adapter<T>::type) <= sizeof(T),
                       "clmarshal: Adapter<T>::type is larger than T.");
@@ -258,7 +285,11 @@ Field element_field() {
     } else if constexpr (is_compact<T>) {
         return {.format = T::format_name};
     } else if constexpr (std::is_enum_v<T>) {
-        return element_field<std::underlying_type_t<T>>();
+        Field field = element_field<std::underlying_type_t<T>>();
+        field.origin = std::make_shared<const Origin>(Origin{.any_sign = true});
+        return field;
+    } else if constexpr (compiler_float<T> != nullptr) {
+        return {.format = compiler_float<T>};
     } else if constexpr (std::is_same_v<T, bool>) {
         return {.format = scalar_format(Scalar::boolean)};
     } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
@@ -274,7 +305,9 @@ Field element_field() {
             return array_of(element_field<Element>(), count, sizeof(Element));
         }
     } else if constexpr (ClVector<T>) {
-        return element_field<decltype(T::s)>();
+        Field field = element_field<decltype(T::s)>();
+        field.wide_vector = std::extent_v<decltype(T::s)> >= 8;
+        return field;
     } else if constexpr (IsStruct<T>) {
         return {.record = std::make_shared<const Layout>(struct_layout<T>())};
     } else if constexpr (std::is_pointer_v<T> || std::is_member_pointer_v<T> || std::is_null_pointer_v<T>) {

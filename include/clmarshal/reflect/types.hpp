@@ -91,6 +91,7 @@ struct compact_scalar {
         if constexpr (How == Encoding::snorm)
             return detail::float_of(detail::from_snorm(static_cast<std::uint64_t>(bits), width));
         if constexpr (How == Encoding::ieee) return detail::float_of(detail::from_half(bits));
+        if constexpr (How == Encoding::bfloat) return detail::float_of(detail::from_bfloat(bits));
     }
 
 private:
@@ -99,10 +100,12 @@ private:
         if constexpr (How == Encoding::unorm) return detail::to_unorm(value, width);
         if constexpr (How == Encoding::snorm) return detail::to_snorm(value, width);
         if constexpr (How == Encoding::ieee) return detail::to_half(value);
+        if constexpr (How == Encoding::bfloat) return detail::to_bfloat(value);
     }
 };
 
 using half = compact_scalar<"float16", std::uint16_t, Encoding::ieee>;
+using bfloat16 = compact_scalar<"bfloat16", std::uint16_t, Encoding::bfloat>;
 using unorm8 = compact_scalar<"unorm8", std::uint8_t, Encoding::unorm>;
 using unorm16 = compact_scalar<"unorm16", std::uint16_t, Encoding::unorm>;
 using snorm8 = compact_scalar<"snorm8", std::int8_t, Encoding::snorm>;

@@ -29,12 +29,12 @@ CLMARSHAL_FUNCTION cl::Program build(ContextRef context, const std::vector<Layou
     using namespace detail;
     const IncludedFiles included(source, options);
     const std::string code = text("$0\n$1\n$2", source, options, included.contents());
-    require_self_test(context, layouts,
-                      included.complete() ? Coverage::for_code(code) : Coverage::everything(), options);
+    const Coverage coverage = included.complete() ? Coverage::for_code(code) : Coverage::everything();
+    require_self_test(context, layouts, coverage, options);
 
     const DeviceTraits traits = common_traits(context);
     ProgramText program(traits, options);
-    program.ours(opencl_source(layouts)).theirs("source", source);
+    program.ours(opencl_text(layouts, {}, {.atomics = coverage.atomics})).theirs("source", source);
     std::string stamps;
     for (const Layout& layout : distinct_layouts(layouts)) stamps += stamp_kernel(stamp_name(layout)) + '\n';
     if (included.complete())
@@ -60,8 +60,8 @@ CLMARSHAL_FUNCTION void verify(ProgramRef program_ref, const std::vector<Layout>
         if (!built)
             fail(
                 "$0: the program has no accessors for this layout. Include the file that clmarshal-gen "
-                "writes for it.",
-                layout.name);
+                "writes for it.$1",
+                layout.name, naming_hint(layout.name, stamps.layout_names()));
         if (*built == hex(layout_hash(layout), 16)) continue;
         fail(
             "$0: the program was built from a stale generated file. Its layout hash is $1, and the host's is "

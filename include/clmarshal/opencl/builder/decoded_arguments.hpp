@@ -2,26 +2,9 @@
 // clSetKernelArg would not.
 #pragma once
 
-#include "../../layout/block_layout.hpp"
 #include "../program/program_info.hpp"
 
 namespace clmarshal::detail {
-
-/// Whether the struct that a load gives has the very bytes of a record.
-inline bool decodes_in_place(const Layout& layout) {
-    const Layout decoded = place_fields(layout, BlockRules::opencl);
-    for (const Member& member : members(layout)) {
-        if (member.field().is_counter() ||
-            (member.field().record && needs_aligning_member(*member.field().record)))
-            return false;
-    }
-    const auto same = [](const Member& a, const Member& b) {
-        return a.offset == b.offset && a.format() == b.format() && a.dimensions == b.dimensions;
-    };
-    const std::vector<Member> ours = leaves(layout);
-    return !needs_aligning_member(layout) && decoded.stride == layout.stride &&
-           std::equal(ours.begin(), ours.end(), leaves(decoded).begin(), same);
-}
 
 inline void refuse_decoded_arguments(const cl::Program& program, const std::vector<Layout>& layouts) {
     std::map<std::string, std::string> unsafe;  // a struct's name on the device, and on the host

@@ -28,6 +28,9 @@ public:
 
 private:
     std::shared_ptr<const detail::RecordKernel> kernel_;
+    std::size_t sources_ = 0;
+    std::size_t destinations_ = 0;
+    std::vector<std::size_t> read_first_;  ///< the destinations that the kernel also reads
 };
 
 /// One conversion on the device. It compiles a kernel, so keep a DeviceConverter for more.

@@ -22,7 +22,7 @@ inline void require_supported(cl_context context, const std::vector<Layout>& lay
 inline ProgramText with_accessors(const DeviceTraits& traits, const std::vector<Layout>& layouts,
                                   const std::string& options) {
     ProgramText source(traits, options);
-    source.ours(opencl_source(layouts));
+    source.ours(opencl_text(layouts, {}, {.atomics = false}));
     return source;
 }
 

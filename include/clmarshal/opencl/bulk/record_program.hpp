@@ -85,7 +85,9 @@ private:
         // accesses.
         std::size_t bundle = std::bit_ceil(divide_up(24, record_bytes_));
         if (word_bundle * record_bytes_ <= 64) bundle = std::max(bundle, word_bundle);
-        const std::size_t group = staged_group(traits, bundle * record_bytes_);
+        const bool tiles_suit = std::all_of(layouts_.begin() + static_cast<std::ptrdiff_t>(inputs_),
+                                            layouts_.end(), stores_through_tile);
+        const std::size_t group = tiles_suit ? staged_group(traits, bundle * record_bytes_) : 0;
         shape_ = group != 0 ? Shape{group, bundle, 1} : direct_shape(traits, record_bytes_, 65536);
         if (group != 0 || record_bytes_ >= 8) return;
         // Short records fill a CPU's vectors only several at a time.

@@ -54,6 +54,7 @@ public:
         Bytes fixed(fixed_offset);
         if (other_memories_) fixed.insert(fixed.end(), probe_.readable().begin(), probe_.readable().end());
         const cl::Buffer constant_buffer = copy_to_buffer(context, fixed);
+        records_.resize(round_up(records_.size(), 4));  // a bit-field's setter takes a whole word
         const cl::Buffer record_buffer = copy_to_buffer(context, records_);
         const cl::Buffer lane_buffer = copy_to_buffer(context, lanes_);
         const cl::Buffer state_buffer = copy_to_buffer(context, states_);
@@ -203,7 +204,8 @@ public:
         // The work-group accessors are built on those for private memory.
         accessors_ = accessors ? *accessors
                                : opencl_text(supported, {},
-                                             {coverage.other_memories || coverage.groups, coverage.groups});
+                                             {coverage.other_memories || coverage.groups, coverage.groups,
+                                              coverage.atomics});
     }
 
     /// Everything that the verdict depends on.

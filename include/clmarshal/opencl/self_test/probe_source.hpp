@@ -23,7 +23,9 @@ enum class Route : std::uint8_t {
     store_private,
     set,
     set_local,
-    set_struct
+    set_struct,
+    atomic,
+    atomic_local
 };
 
 struct RouteInfo {
@@ -35,7 +37,7 @@ struct RouteInfo {
     bool writes() const { return route >= Route::store; }
 };
 
-inline constexpr std::array<RouteInfo, 15> opencl_routes{{
+inline constexpr std::array<RouteInfo, 17> opencl_routes{{
     {Route::load, "_load", true, false},
     {Route::load_constant, "_load_constant", true, true},
     {Route::load_local, "_load_local", true, true},
@@ -51,10 +53,13 @@ inline constexpr std::array<RouteInfo, 15> opencl_routes{{
     {Route::set, "_set_*", false, false},
     {Route::set_local, "_set_*_local", false, true},
     {Route::set_struct, "_set_ of the struct round *", true, true},
+    {Route::atomic, "_atomic_..._*", false, false},
+    {Route::atomic_local, "_atomic_..._*_local", false, true},
 }};
 
 inline bool takes_route(const Layout& layout, const RouteInfo& route, Coverage coverage) {
     if (route.route == Route::append && !holds_values(layout)) return false;
+    if (route.route >= Route::atomic && (!coverage.atomics || layout.bare)) return false;
     return (!route.whole || covers_whole_records(layout, coverage)) &&
            (!route.needs_room || covers_other_memories(layout, coverage));
 }
@@ -77,12 +82,12 @@ constexpr ir::Routes routes_of(std::initializer_list<Route> routes) {
     return all;
 }
 
-inline constexpr ir::Routes local_routes =
-    routes_of({Route::load_local, Route::get_local, Route::store_local, Route::set_local});
+inline constexpr ir::Routes local_routes = routes_of(
+    {Route::load_local, Route::get_local, Route::store_local, Route::set_local, Route::atomic_local});
 
 /// `packed` is the name of the layout's packed type, and must outlive the plan.
 inline ir::ProbePlan opencl_probe_plan(const Layout& layout, std::string_view packed, bool whole,
-                                       bool other_memories) {
+                                       bool other_memories, bool atomics) {
     using enum Route;
     using ir::Space;
     const ir::Type record{.record = packed};
@@ -95,14 +100,17 @@ inline ir::ProbePlan opencl_probe_plan(const Layout& layout, std::string_view pa
     ir::ProbePlan plan{.prefix = name,
                        .lanes = probe_lanes,
                        .parameters = {in_global, in_constant, in_local, stride, state},
+                       .atomic_alignment = layout.alignment,
                        .part_members = probe_part_members};
     if (!layout.bare)
-        plan.fields.push_back({in_global, &Accessor::stem, routes_of({get}), routes_of({set}),
-                               routes_of({store, append, store_private, set, set_struct})});
+        plan.fields.push_back({in_global, &Accessor::stem, routes_of({get}), routes_of({set, atomic}),
+                               routes_of({store, append, store_private, set, set_struct, atomic}),
+                               atomics ? routes_of({atomic}) : 0});
     if (!layout.bare && other_memories) {
         plan.fields.push_back({in_constant, &Accessor::constant_stem, routes_of({get_constant})});
-        plan.fields.push_back({in_local, &Accessor::local_stem, routes_of({get_local}),
-                               routes_of({set_local}), routes_of({store_local, set_local})});
+        plan.fields.push_back(
+            {in_local, &Accessor::local_stem, routes_of({get_local}), routes_of({set_local, atomic_local}),
+             routes_of({store_local, set_local, atomic_local}), atomics ? routes_of({atomic_local}) : 0});
     }
     if (!whole) return plan;
     // A bare layout has no setters, so its stores take their routes too.
@@ -134,12 +142,13 @@ inline std::string one_route_source(const Layout& layout, Coverage coverage) {
                                  {"LocalRoutes", std::to_string(other_memories ? local_routes : 0)},
                                  {"FirstWritingRoute", std::to_string(static_cast<unsigned>(Route::store))},
                                  {"Probe", ir::probe_name(layout.name)}});
-    const std::string source = text(
-        "$0$1$2$3", whole ? fill_in(kernels::probe_append_route, blanks) : "",
-        whole && other_memories ? fill_in(kernels::probe_private_routes, blanks) : "",
-        ir::ProbePrinter(layout, opencl_target(), opencl_probe_plan(layout, packed, whole, other_memories))
-            .routes(),
-        fill_in(kernels::probe_one_route, blanks));
+    const std::string source =
+        text("$0$1$2$3", whole ? fill_in(kernels::probe_append_route, blanks) : "",
+             whole && other_memories ? fill_in(kernels::probe_private_routes, blanks) : "",
+             ir::ProbePrinter(layout, opencl_target(),
+                              opencl_probe_plan(layout, packed, whole, other_memories, coverage.atomics))
+                 .routes(),
+             fill_in(kernels::probe_one_route, blanks));
     return hide_macros(macro_like_members(with_device_names(layout, opencl_target())), source);
 }
 

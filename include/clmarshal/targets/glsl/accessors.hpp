@@ -28,6 +28,11 @@ inline bool holds_doubles(const Field& field) {
     return field.record ? first_field(*field.record, is_double).has_value() : is_double(field.format);
 }
 
+/// What atomic accessors may assume of a record's address. A buffer of bytes or shorts has none.
+inline std::size_t glsl_atomic_alignment(const Layout& layout, GlslNeeds needs) {
+    return alignment_after(needs.unit, layout.stride);
+}
+
 class GlslAccessors {
 public:
     GlslAccessors(const Layout& layout, const GlslOptions& options, ir::Codec& codec, GeneratedNames& names)
@@ -37,7 +42,8 @@ public:
           target_(needs_.float16),
           named_(with_device_names(layout, target_)),
           printer_(target_, codec, names, options.buffer, layout.stride),
-          memory_(options.buffer, needs_.unit, options.read_only) {
+          memory_(options.buffer, needs_.unit, options.read_only),
+          atomics_(target_, codec, memory_, printer_.claim("_extreme")) {
         for (const char* suffix : ir::ArrayMemory::suffixes) printer_.claim(suffix);
     }
 
@@ -52,10 +58,13 @@ public:
     std::string print(StructPrinter& structs) {
         std::string functions = holds_values(layout_) ? whole_records() : "";
         for (const Accessor& accessor : accessors(layout_, named_, target_))
-            functions += layout_.bare ? "" : single_field(accessor);
+            functions += layout_.bare ? ""
+                                      : single_field(accessor) + printer_.decoded_arm(named_, accessor) +
+                                            atomics(accessor);
         return text("// ---- $0: $1 records, $2 bytes apart. Layout hash $3 ----\n\n$4$5\n$6$7",
                     options_.buffer, layout_.name, layout_.stride, hex(layout_hash(layout_), 16),
-                    structs.print(layout_, named_, target_), block(), memory_.helpers(target_), functions);
+                    structs.print(layout_, named_, target_), block(),
+                    memory_.helpers(target_) + atomics_.definition(), functions);
     }
 
 private:
@@ -110,7 +119,7 @@ private:
     }
 
     std::string single_field(const Accessor& accessor) {
-        const Reach reach = Reach::of(accessor.member, true);
+        const Reach reach = Reach::of(accessor.member, ir::whole_values(target_));
         if (reach.field.is_counter())
             return printer_.counter(accessor.stem, memory_, reach, false) +
                    (options_.read_only ? "" : printer_.counter(accessor.stem, memory_, reach, true));
@@ -120,6 +129,12 @@ private:
                    : "";
     }
 
+    std::string atomics(const Accessor& accessor) {
+        const std::optional<Reach> reach =
+            ir::atomic_reach(accessor.member, glsl_atomic_alignment(layout_, needs_));
+        return reach && !options_.read_only ? printer_.atomics(accessor.stem, atomics_, *reach) : "";
+    }
+
     const Layout& layout_;
     const GlslOptions& options_;
     GlslNeeds needs_;
@@ -127,6 +142,7 @@ private:
     Layout named_;
     ir::AccessorPrinter printer_;
     ir::ArrayMemory memory_;
+    ir::AtomicLowering atomics_;
 };
 
 }  // namespace clmarshal::detail

@@ -33,7 +33,11 @@ namespace detail {
 /// The widest element in which every field starts and ends: 4, 2 or 1.
 inline std::size_t storage_unit(const Layout& layout) {
     std::size_t unit = alignment_after(4, layout.stride);
-    for (const Member& leaf : leaves(layout)) {
+    const Layout whole = without_unions(layout);
+    std::vector<Member> all = leaves(layout);
+    for (const Member& leaf : leaves(whole)) all.push_back(leaf);
+    for (const Member& leaf : all) {
+        if (splits_bytes(leaf.format())) return 4;  // its setter is atomic
         unit = alignment_after(unit, leaf.offset | leaf.format()->size);
         for (const Dimension& dimension : leaf.dimensions) unit = alignment_after(unit, dimension.stride);
     }

@@ -31,7 +31,8 @@ inline bool reserved_in_glsl(std::string_view name) {
 
 /// Generated code needs these, and a struct would hide them.
 inline constexpr std::string_view glsl_words_in_use =
-    "binding set std430 roundEven atomicAdd atomicAnd atomicOr floatBitsToUint uintBitsToFloat "
+    "binding set std430 roundEven atomicAdd atomicAnd atomicOr atomicMin atomicMax atomicExchange "
+    "atomicCompSwap floatBitsToUint uintBitsToFloat "
     "packDouble2x32 unpackDouble2x32 "
     "packFloat2x16 unpackFloat2x16";
 

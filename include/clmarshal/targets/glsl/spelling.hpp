@@ -58,6 +58,10 @@ public:
             case Op::atomic_add: return {"atomicAdd("};
             case Op::atomic_and: return {"atomicAnd("};
             case Op::atomic_or: return {"atomicOr("};
+            case Op::atomic_min: return {"atomicMin("};
+            case Op::atomic_max: return {"atomicMax("};
+            case Op::atomic_exchange: return {"atomicExchange("};
+            case Op::atomic_compare_exchange: return {"atomicCompSwap("};
             default: fail("GLSL has no spelling for operation $0.", static_cast<int>(node.op));
         }
     }

@@ -52,13 +52,14 @@ inline Blanks record_blanks(const Layout& layout, const std::string& role = "Rec
             {role + "Stride", std::to_string(layout.stride)}};
 }
 
-/// Defines `name`_write_tile, for records in which `stored` has a flag for each byte that a store writes.
+/// Defines `name`_write_tile, for records in which `stored` is not 0 for each byte that a store writes.
 inline std::string tile_writer(const std::string& name, const std::vector<std::uint8_t>& stored) {
     const bool dense = std::find(stored.begin(), stored.end(), 0) == stored.end();
     std::string choice;
     for (std::size_t first = 0; first < stored.size(); first += 32) {
         std::uint64_t flags = 0;
-        for (std::size_t k = 0; k < 35; ++k) flags |= std::uint64_t{stored[(first + k) % stored.size()]} << k;
+        for (std::size_t k = 0; k < 35; ++k)
+            flags |= (stored[(first + k) % stored.size()] & std::uint64_t{1}) << k;
         if (first + 32 < stored.size()) choice += text("cm_byte % $0 < $1 ? ", stored.size(), first + 32);
         choice += text("0x$0UL$1", hex(flags), first + 32 < stored.size() ? " : " : "");
     }
@@ -100,6 +101,7 @@ private:
 struct OpenclParts {
     bool other_memories = true;
     bool groups = true;
+    bool atomics = true;
 };
 
 class OpenclAccessors {
@@ -131,7 +133,26 @@ public:
         std::string out = from_file(kernels::record_packed);
         if (holds_values(layout_)) out += whole_records();
         for (const Accessor& accessor : accessors(layout_, named_, opencl_target()))
-            out += layout_.bare ? "" : single_field(accessor);
+            out += layout_.bare ? "" : single_field(accessor) + printer_.decoded_arm(named_, accessor);
+        return out;
+    }
+
+    /// Empty if no field has any.
+    std::string atomics(ir::Codec& codec) const {
+        std::string out;
+        for (const Space space : {Space::global, Space::local}) {
+            if (layout_.bare || (space == Space::local && !other_memories_)) continue;
+            ir::PointerMemory memory(packed_, space);
+            ir::AtomicLowering lowering(opencl_target(), codec, memory,
+                                        space == Space::global ? "cm_global_extreme" : "cm_local_extreme");
+            std::string functions;
+            for (const Accessor& accessor : accessors(layout_, named_, opencl_target())) {
+                if (const std::optional<Reach> reach = ir::atomic_reach(accessor.member, layout_.alignment))
+                    functions += printer_.atomics(
+                        space == Space::global ? accessor.stem : accessor.local_stem, lowering, *reach);
+            }
+            out += lowering.definition() + functions;
+        }
         return out;
     }
 
@@ -140,11 +161,11 @@ public:
         return from_file(kernels::record_direct_stores) + from_file(kernels::record_direct_load);
     }
 
-    /// Empty for records that are too long for a tile.
+    /// Empty for records that cannot go through a tile.
     std::string staged_groups() const {
-        if (layout_.stride > longest_staged_record) return {};
+        if (!stores_through_tile(layout_)) return {};
         claim_names_in(kernels::record_write_tile);
-        return text("$0\n$1$2", tile_writer(layout_.name, stored_bytes(layout_)),
+        return text("$0\n$1$2", tile_writer(layout_.name, stored_bits(layout_)),
                     from_file(kernels::record_staged_stores),
                     from_file(is_dense(layout_) ? kernels::record_staged_load : kernels::record_direct_load));
     }
@@ -181,14 +202,21 @@ private:
                        bool apart = false) const {
         ir::PointerMemory memory(packed_, space);
         memory.unroll = unroll_in(space);
-        return printer_.writer(suffix, memory, reach, plan, apart);
+        if (!reach.field.format || !splits_bytes(reach.field.format))
+            return printer_.writer(suffix, memory, reach, plan, apart);
+        // A bit-field's neighbours may be written at the same time. Whole words take the fewest atomic
+        // operations.
+        memory.shares_bytes = true;
+        const Planner by_words({.widest = 4, .whole_words = plan.alignment >= 4});
+        return printer_.writer(suffix, memory, reach, by_words.plan(reach.field, plan.alignment));
     }
 
     bool has_misaligned_field() const {
-        const std::vector<Member> all = leaves(layout_);
+        const Layout whole = without_unions(layout_);
+        const std::vector<Member> all = leaves(whole);
         return std::any_of(all.begin(), all.end(), [&](const Member& leaf) {
             const std::size_t guaranteed =
-                alignment_after(Reach::of(leaf, false).alignment(layout_.alignment), leaf.offset);
+                alignment_after(Reach::of(leaf, {}).alignment(layout_.alignment), leaf.offset);
             return guaranteed < std::min(leaf.format()->alignment, 4U);
         });
     }
@@ -228,7 +256,7 @@ private:
     }
 
     std::string single_field(const Accessor& accessor) const {
-        const Reach reach = Reach::of(accessor.member, false);
+        const Reach reach = Reach::of(accessor.member, ir::whole_values(opencl_target()));
         std::string out;
         if (reach.field.is_counter()) {
             for (const Space space : {Space::global, Space::local}) {

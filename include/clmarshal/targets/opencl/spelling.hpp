@@ -1,7 +1,7 @@
 // How OpenCL C 1.2 spells the IR. The macros and helpers that it names are in kernels/support.
 #pragma once
 
-#include "../../layout/members.hpp"
+#include "../../layout/block_layout.hpp"
 #include "../../quirks/quirks.hpp"
 #include "kernels.hpp"
 #include "reserved.hpp"
@@ -19,7 +19,8 @@ inline std::string opencl_type(Scalar scalar, std::size_t components = 1) {
 /// See Quirk::copies_structs_in_words.
 inline bool needs_aligning_member(const Layout& layout) {
     std::size_t alignment = 1;
-    for (const Member& leaf : leaves(layout)) {
+    const Layout whole = without_unions(layout);
+    for (const Member& leaf : leaves(whole)) {
         if (!leaf.field().is_counter())
             alignment = std::max(alignment, std::size_t{size_of(leaf.format()->scalar)} *
                                                 std::bit_ceil(leaf.format()->components));
@@ -27,11 +28,27 @@ inline bool needs_aligning_member(const Layout& layout) {
     return alignment < 4 && decoded_size(layout) > alignment;
 }
 
+/// Whether the struct that a load gives has the very bytes of a record.
+inline bool decodes_in_place(const Layout& layout) {
+    const Layout decoded = place_fields(layout, BlockRules::opencl);
+    for (const Member& member : members(layout)) {
+        if (member.field().is_counter() || member.field().in_union ||
+            (member.field().record && needs_aligning_member(*member.field().record)))
+            return false;
+    }
+    const auto same = [](const Member& a, const Member& b) {
+        return a.offset == b.offset && a.format() == b.format() && a.dimensions == b.dimensions;
+    };
+    const std::vector<Member> ours = leaves(layout);
+    return !needs_aligning_member(layout) && decoded.stride == layout.stride &&
+           std::equal(ours.begin(), ours.end(), leaves(decoded).begin(), same);
+}
+
 class OpenclTarget final : public ir::Target {
     using Op = ir::Op;
 
 public:
-    OpenclTarget() : Target({.narrow_integers = true, .long_arithmetic = true}) {}
+    OpenclTarget() : Target({.narrow_integers = true, .long_arithmetic = true, .wide_vectors = true}) {}
 
     bool is_reserved(std::string_view name) const override { return reserved_in_opencl(name); }
     bool is_reserved_for_types(std::string_view name) const override {
@@ -47,6 +64,7 @@ public:
     }
 
     std::string integer_suffix(const ir::Node& literal) const override {
+        if (literal.type.scalar == Scalar::i64) return "L";
         if (literal.type.scalar == Scalar::u64) return literal.number > INT32_MAX ? "UL" : "";
         return literal.type.scalar == Scalar::u32 ? "u" : "";
     }
@@ -70,7 +88,12 @@ public:
             case Op::load: return {text("CM_READ$0($1, ", 8 * node.number, space_of(from))};
             case Op::store: return {text("CM_WRITE$0($1, ", 8 * node.number, space_of(from))};
             case Op::copy: return {"__builtin_memcpy("};
+            case Op::store_bits: return {text("cm_store_$0_bits(", space_of(from))};
             case Op::atomic_add: return {"atomic_add("};
+            case Op::atomic_min: return {"atomic_min("};
+            case Op::atomic_max: return {"atomic_max("};
+            case Op::atomic_exchange: return {"atomic_xchg("};
+            case Op::atomic_compare_exchange: return {"atomic_cmpxchg("};
             default: fail("OpenCL C has no spelling for operation $0.", static_cast<int>(node.op));
         }
     }
@@ -82,6 +105,24 @@ public:
         const bool is_constant =
             (role == Role::constant || role == Role::exact_constant) && !type.is_pointer();
         return (is_constant ? "const " : "") + Target::declaration(type, name, role);
+    }
+
+    std::string component(const ir::Type& vector, unsigned c) const override {
+        return vector.components > 4 ? ".s" + hex(c) : Target::component(vector, c);
+    }
+
+    /// Never a 3-vector, whose assignment may write a fourth component.
+    bool shows_arm(const Field& arm, std::size_t offset) const override {
+        // The word keeps a struct of only the arm from needing a member that aligns it.
+        Layout holder{"Holder", 0, 1, {arm, {"word", round_up(tight_stride(arm), 4), "uint32"}}};
+        holder.fields[0].offset = 0;
+        holder.fields[0].in_union = false;
+        holder.stride = place_fields(holder, BlockRules::opencl).stride;
+        const std::size_t alignment = place_fields({"Arm", 0, 1, {arm}}, BlockRules::opencl).alignment;
+        const auto has_loose_bits = [](Format format) {
+            return format->components == 3 || format->scalar == Scalar::boolean;
+        };
+        return offset % alignment == 0 && !first_field(holder, has_loose_bits) && decodes_in_place(holder);
     }
 
     std::string signature(const ir::Function& function, const std::string& parameters) const override {

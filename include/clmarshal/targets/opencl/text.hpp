@@ -43,11 +43,15 @@ public:
             "$0#ifndef CLMARSHAL_NO_STAMPS\n$1  // lets clmarshal::verify() catch a stale copy of this "
             "text\n#endif\n",
             accessors.plain(), stamp_kernel(stamp_name(layout)));
+        const std::string atomics = parts_.atomics ? accessors.atomics(codec_) : "";
         const std::string codec = codec_.take_definitions();
         plain_ += text("// ---- $0: $1 bytes, aligned to $2 ----\n\n", layout.name, layout.stride,
                        layout.alignment);
         plain_ += needed_by(structs) + hide_macros(macros, structs);
         plain_ += needed_by(codec + plain) + (shares_support_ ? "" : codec) + section("LAYOUT", plain);
+        if (!atomics.empty())
+            together_ +=
+                text("// ---- $0: atomic operations ----\n\n$1", layout.name, section("ATOMICS", atomics));
         if (!holds_values(layout)) return;
         const std::string groups = parts_.groups ? group_accessors(accessors) : "";
         together_ += text("// ---- $0: appending, and work-group accessors ----\n\n$1", layout.name,
