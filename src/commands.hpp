@@ -5,6 +5,8 @@
 #include <clmarshal/util.hpp>
 #include <filesystem>
 
+#include "selection.hpp"
+
 namespace clmarshal::cli {
 
 struct CaptureOptions {
@@ -23,8 +25,19 @@ struct SelftestOptions {
     bool json = false;
 };
 
-struct GenOptions {
-    std::vector<std::filesystem::path> layouts;
+struct CheckOptions {
+std::filesystem::path host;
+std::vector<std::filesystem::path> devices;
+SourceOptions sources;
+std::vector<std::string> pairs;
+std::vector<std::string> skipped;
+std::string device;
+std::filesystem::path stamp;
+bool json = false;
+};
+
+struct GenOptions { std::vector<std::filesystem::path> files;
+Selection selection;
     std::filesystem::path output;
     std::filesystem::path support;
     std::string language = "opencl";
@@ -35,9 +48,11 @@ struct GenOptions {
 
 struct ExplainOptions {
     std::filesystem::path input;
-    std::filesystem::path svg;
+    Selection selection;
+std::filesystem::path svg;
 };
 
+int run_check(const CheckOptions& options);
 int run_gen(const GenOptions& options);
 int run_explain(const ExplainOptions& options);
 int run_devices(bool json);

@@ -32,7 +32,7 @@ void write_or_check(const GenOptions& options, const std::filesystem::path& path
 OpenclOptions opencl_options(const GenOptions& options) {
     namespace fs = std::filesystem;
     if (options.support.empty()) return {};
-    if (options.language != "opencl") util::fail("--support is for OpenCL C, since GLSL has no #include.");
+    if (options.language != "opencl") util::fail("--support is for OpenCL C only.");
     if (fs::weakly_canonical(fs::absolute(options.support)) ==
         fs::weakly_canonical(fs::absolute(options.output)))
         util::fail("--support and -o both name $0.", options.output.string());
@@ -45,33 +45,36 @@ OpenclOptions opencl_options(const GenOptions& options) {
 
 int run_gen(const GenOptions& options) {
     const OpenclOptions opencl = opencl_options(options);
-    const std::vector<Layout> layouts = read_layouts(options.layouts);
-    const std::string source =
-        in_file(util::join({options.layouts.begin(), options.layouts.end()}, ", "), [&] {
-            return options.language == "glsl"
-                       ? glsl_source(glsl_buffers(layouts, options.buffers, options.glsl))
-                       : opencl_source(layouts, opencl);
-        });
-    for (const std::filesystem::path& input : options.layouts) {
-        require_different(input, options.output);
-        require_different(input, options.support);
-    }
-    if (!options.support.empty()) write_or_check(options, options.support, opencl_support_source());
+    const Selected selected = select_layouts(options.files, options.selection, true);
+const std::vector<Layout>& layouts = selected.layouts;
+const std::string source = in_file(util::join({options.files.begin(), options.files.end()}, ", "), [&] {
+    if (options.language == "json") return layouts.size() == 1 ? layout_to_json(layouts.front()) : layouts_to_json(layouts);
+    return options.language == "glsl" ? glsl_source(glsl_buffers(layouts, options.buffers, options.glsl)) : opencl_source(layouts, opencl);
+});
+selected.protect_from(options.output);
+selected.protect_from(options.support);
+write_depfile(options.selection.sources, options.output, selected.inputs);
+if (!options.support.empty()) write_or_check(options, options.support, opencl_support_source());
     write_or_check(options, options.output, source);
     return 0;
 }
 
 int run_explain(const ExplainOptions& options) {
     require_different(options.input, options.svg);
-    const std::vector<Layout> layouts = in_file(options.input, [&] {
+    std::vector<Layout> layouts = in_file(options.input, [&] {
         const MappedFile file(options.input);
-        if (!gltf::looks_like_gltf(file.text())) return layouts_from_json(file.text());
+        if (!gltf::looks_like_gltf(file.text())) return std::vector<Layout>();
         gltf::Document document(file.bytes(), options.input.parent_path());
         for (const std::filesystem::path& buffer : document.buffers().files())
             require_different(buffer, options.svg);
         return gltf::vertex_layouts(document);
     });
-    if (!options.svg.empty()) write_text(options.svg, explain_svg(layouts));
+    if (layouts.empty()) {
+    const Selected selected = select_layouts({options.input}, options.selection, false);
+    selected.protect_from(options.svg);
+    layouts = selected.layouts;
+}
+if (!options.svg.empty()) write_text(options.svg, explain_svg(layouts));
     for (const Layout& layout : layouts)
         std::cout << (&layout == layouts.data() ? "" : "\n") << explain(layout);
     return 0;

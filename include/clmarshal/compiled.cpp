@@ -3,6 +3,8 @@
 #error Define CLMARSHAL_COMPILED, here and wherever clmarshal is included.
 #endif
 
+#include "compare/compare_impl.hpp"
+#include "graphics/shader_block_impl.hpp"
 #include "layout/format_impl.hpp"
 #include "layout/reformat_impl.hpp"
 #include "layout/validate_impl.hpp"

@@ -7,5 +7,6 @@
 #error Include a GL loader that declares OpenGL 4.3 (glad, GLEW, epoxy) before <clmarshal/gl.hpp>.
 #endif
 
+#include "graphics/gl_blocks.hpp"
 #include "graphics/gl_shader.hpp"
 #include "graphics/gl_vertex_array.hpp"

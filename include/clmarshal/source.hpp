@@ -1,6 +1,7 @@
 // Reflection and source generation alone. This compiles without the OpenCL headers.
 #pragma once
 
+#include "compare/compare.hpp"
 #include "layout/block_layout.hpp"
 #include "reflect/layout_of.hpp"
 #include "targets/glsl/source.hpp"

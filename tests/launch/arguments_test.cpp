@@ -152,14 +152,14 @@ TEST_F(Arguments, StructsAreComparedByTheirBytes) {
     EXPECT_NO_THROW(bind_to_struct<Padded>("float3 p;"));
     EXPECT_NO_THROW(bind_to_struct<Weighted>("float position[3], mass;"));
     EXPECT_REFUSED(bind_to_struct<Weighted>("float3 p;"),
-                   "Weighted.m: the host has float32 at byte 12, where the kernel has padding");
+                   "Weighted.m: host has float32 at byte 12, where the kernel has padding");
     EXPECT_REFUSED(bind_to_struct<Weighted>("float m, p[3];"),
-                   "Weighted.p: the host has it at byte 0, the kernel at byte 4");
-    EXPECT_REFUSED(bind_to_struct<Weighted>("float p[3]; int kind;"), "Weighted.m", "a 4-byte integer");
+                   "Weighted.p: host has it at byte 0, the kernel at byte 4");
+    EXPECT_REFUSED(bind_to_struct<Weighted>("float p[3]; int kind;"), "Weighted.m", "int32 in `kind`");
     EXPECT_REFUSED(bind_to_struct<Body>("float3 p; float m; int added;"),
-                   "a 4-byte integer at byte 20, where the host has padding");
+                   "Body.added: the kernel has int32 at byte 20, where the host has padding");
     EXPECT_REFUSED(bind_to_struct<Q>("float4 q; float x; uint id; uchar4 color; ushort steps[2];"), "Q.id",
-                   "sint32", "unsigned");
+                   "sint32", "uint32");
 }
 
 struct Numbered {
@@ -193,13 +193,13 @@ TEST_F(Arguments, IdiomsOfRealProjects) {
     const cm::Stream<Numbered> matrices(queue, 1);
     EXPECT_NO_THROW(bind("typedef struct { float _11, _12, _21, _22; } Own;", matrices));
     EXPECT_REFUSED(bind("typedef struct { float _11, _21, _12, _22; } Own;", matrices),
-                   "_12: the host has it at byte 4");
+                   "_12: host has it at byte 4");
 
     const std::string ball = "typedef struct { float3 centre; float radius, pad0, _pad[2]; } Sphere;";
     EXPECT_NO_THROW(bind(ball + "typedef struct { Sphere pair[2]; } Own;", cm::Stream<Balls>(queue, 1)));
     EXPECT_REFUSED(
         bind("typedef struct { float3 centre; float radius, pad, mass; } Own;", cm::Stream<Ball>(queue, 1)),
-        "a 4-byte float at byte 24, where the host has padding");
+        "Ball.mass: the kernel has float32 at byte 24, where the host has padding");
 
     EXPECT_NO_THROW(bind("typedef struct { float3 color; enum { matte, glass } kind; float rest[3]; } Own;",
                          cm::Stream<Surface>(queue, 1)));
@@ -246,7 +246,7 @@ TEST_F(Arguments, ADecodedStructInsideAnotherIsFoundWhateverNamesIt) {
         const cl::Kernel kernel =
             kernel_of(start + "kernel void k(global Face* f) {}", "-I " + folder.path());
         EXPECT_REFUSED(cm::set_arguments(kernel, faces),
-                       "Face.v.normal: the host has it at byte 12, the kernel at byte 16");
+                       "Face.v.normal: host has it at byte 12, the kernel at byte 16");
         EXPECT_REFUSED(cm::set_arguments(kernel, cm::Stream<float>(queue, 42)),
                        "a size of 4, the kernel of 144");
     }

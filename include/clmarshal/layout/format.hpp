@@ -103,12 +103,12 @@ inline std::vector<Format> all_formats() {
     return {detail::format_table().begin(), detail::format_table().end()};
 }
 
-namespace detail {
-
-/// The format with `components` of a one-component format.
+/// The format of `components` values of a one-component format.
 inline Format vector_format(Format component, std::size_t components) {
-    return components == 1 ? component : Format(text("$0x$1", component->name, components));
+    return components == 1 ? component : Format(detail::text("$0x$1", component->name, components));
 }
+
+namespace detail {
 
 /// The one-component format of a plain vector format. Any other is its own.
 inline Format component_format(Format format) {

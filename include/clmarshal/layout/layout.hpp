@@ -33,8 +33,9 @@ struct Enumerator {
 struct Origin {
     std::string place{};    ///< "scene.h:12"
     bool any_sign = false;  ///< the compiler chose the integer's sign, as it does an enum's
-    std::vector<Enumerator> enumerators{};
-    bool row_major = false;  ///< the matrix's "columns" are what the shader takes for its rows
+    std::string enum_name{};
+std::vector<Enumerator> enumerators{};
+    bool row_major = false;  ///< a shader's author wrote that, so the matrix's "columns" are its rows
 };
 
 /// A member of a record. Its elements have either a `format` or a nested `record` layout.

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "../layout/validate.hpp"
+#include "type_name.hpp"
 
 namespace clmarshal::detail {
 
@@ -181,42 +182,14 @@ constexpr std::string_view member_name() {
         spell_address<Wrapped<decltype(member_address<T, I>())>{member_address<T, I>()}>());
 }
 
-/// The unqualified name of a type, from spell_type(). `ns::Pair<float, 2>` becomes `Pair_float_2`, and an
-/// unnamed struct gives nothing.
+/// The device_type_name() of a type, from spell_type(). An unnamed struct gives nothing.
 inline std::string unqualified_name(std::string_view spelling) {
     spelling.remove_prefix(spelling.find("T = ") + 4);
     const std::size_t unnamed = spelling.find("unnamed struct");
     if (unnamed != std::string_view::npos &&
         spelling.ends_with(spelling[unnamed - 1] == '<' ? "struct>]" : ")]"))
         return {};
-    std::string name;
-    std::vector<std::size_t> starts{0};  // where the current name began, for each open bracket
-    for (const char c : spelling.substr(0, spelling.rfind(']'))) {
-        if (c == ':') {
-            name.resize(starts.back());
-        } else if (is_name_character(c)) {
-            name += c;
-        } else if (c == '>' || c == ')' || c == '}') {
-            if (starts.size() > 1) starts.pop_back();
-        } else {
-            if (!name.empty() && name.back() != '_') name += '_';
-            if (c == '<' || c == '(' || c == '{') starts.push_back(name.size());
-            if (c == ',') starts.back() = name.size();
-        }
-    }
-    if (spelling.find('<') != std::string_view::npos && name.ends_with('_')) name.pop_back();
-    // GCC's spellings of integer types become Clang's, so that kernels do not depend on the host compiler.
-    for (const auto& [gcc, clang] :
-         {std::pair<std::string_view, std::string_view>{"long_long_unsigned_int", "unsigned_long_long"},
-          {"long_unsigned_int", "unsigned_long"},
-          {"short_unsigned_int", "unsigned_short"},
-          {"long_int", "long"},
-          {"short_int", "short"}}) {
-        for (std::size_t at = 0;
-             spelling.find('<') != std::string_view::npos && (at = name.find(gcc)) != std::string::npos;)
-            name.replace(at, gcc.size(), clang);
-    }
-    return name;
+return device_type_name(spelling.substr(0, spelling.rfind(']')));
 }
 
 }  // namespace clmarshal::detail

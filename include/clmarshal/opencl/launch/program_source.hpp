@@ -3,7 +3,7 @@
 
 #include "../program/answer_cache.hpp"
 #include "../program/included_files.hpp"
-#include "../program/measure_struct.hpp"
+#include "../measure/measure_struct.hpp"
 #include "../program/program_info.hpp"
 
 namespace clmarshal::detail {
@@ -14,9 +14,6 @@ inline constexpr const char* keep_included_files =
 
 class ProgramSource {
 public:
-    /// Asks about the source as one device compiles it. `type` is left for it to fill in.
-    using Ask = std::function<std::optional<std::string>(HandWritten source)>;
-
     explicit ProgramSource(cl_kernel kernel)
         : context_(query<cl_context>(clGetKernelInfo, kernel, cl_uint{CL_KERNEL_CONTEXT})) {
         auto* program = query<cl_program>(clGetKernelInfo, kernel, cl_uint{CL_KERNEL_PROGRAM});
@@ -54,6 +51,10 @@ public:
                                 ask_now)
                    : ask_now();
     }
+
+Asker asker(cl_device_id device) const {
+    return [this, device](const std::string& question, const Ask& ask) { return answer(device, question, ask); };
+}
 
 private:
     std::string source() const {

@@ -7,7 +7,7 @@
 
 namespace clmarshal {
 /// Checks the struct that `source` declares as `type` ("struct Vertex", or a typedef's name) against the
-/// layout. Members are matched by name. Throws if the source does not compile.
+/// layout, as compare() does. Throws if the source does not compile.
 Report check_struct(ContextRef context, DeviceRef device, const Layout& layout, std::string_view source,
                     std::string_view type, const std::string& options = {});
 

@@ -1,8 +1,10 @@
-// If its members' places and types agree with the host's, a kernel reads known records through them, and
+// If compare() finds that the struct agrees with the host's, a kernel reads known records through them, and
 // through a copy of the whole struct.
 #pragma once
 
-#include "../program/measure_struct.hpp"
+#include "../../compare/comparison.hpp"
+#include "../measure/measured_layout.hpp"
+#include "../measure/type_probe.hpp"
 #include "check_struct.hpp"
 #include "probe_run.hpp"
 
@@ -15,12 +17,11 @@ public:
     StructCheck(const Layout& layout, HandWritten twin)
         : layout_(layout),
           named_(with_device_names(layout, opencl_target())),
-          leaves_(leaves(layout)),
-          named_leaves_(leaves(named_)),
+          members_(members(named_)),
           twin_(std::move(twin)),
           report_(empty_report(twin_.device, {layout})),
           queue_(make_queue(twin_.context, twin_.device)) {
-        check_name(twin_.type.substr(twin_.type.starts_with("struct ") ? 7 : 0), "The device type");
+        check_name(twin_.type.substr(twin_.type.starts_with("struct ") ? 7 : twin_.type.starts_with("union ") ? 6 : 0), "The device type");
     }
 
     Report run() {
@@ -28,76 +29,36 @@ public:
             report_.failures.push_back(*failure);
             return report_;
         }
-        StructMeasurer measurer(twin_, nullptr, named_leaves_);
-        const auto numbers = measurer.ask();
-        if (!numbers)
-            fail("The source does not compile, or does not declare `$0`:\n$1", twin_.type, measurer.log());
-        measured_ = measurer.interpret(*numbers);
-        for (std::size_t k = 0; k < leaves_.size(); ++k) compare(k);
-        compare_whole();
-        if (report_.ok()) read_values();
-        if (!report_.ok()) report_.details = advice() + table();
-        return report_;
-    }
+        const Asker asker = [&](const std::string& /*question*/, const Ask& ask) { return ask(twin_); };
+std::string log;
+const std::optional<DeviceType> type = TypeProbe(asker, twin_.device, twin_.type, {}, &layout_).run(log);
+if (!type) fail("The source does not compile, or does not declare `$0`:\n$1", twin_.type, log);
+measured_ = type->members;
+Layout theirs = measured_layout(layout_, *type);
+if (!type->imaged || theirs.find("") != nullptr) theirs = measured_layout(layout_, *type, other_members(asker, twin_.type, layout_));
+
+const std::string device = report_.device;
+report_ = compare_measured(layout_, theirs, {text("`$0` on $1", twin_.type, quote(device))});
+report_.device = device;
+if (report_.ok()) {
+    read_values();
+} else {
+    report_.details.insert(report_.details.find("  field "), text("Or take a $0_packed pointer in its place, and read it with $0_load().\n", layout_.name));
+}
+return report_;
+}
 
 private:
-    /// A format that OpenCL C has no type for must be declared as integers that hold its bits.
-    static bool same_type(Format format, const DeviceMember& member) {
-        if (!member.scalar || member.components() * size_of(*member.scalar) != format->size) return false;
-        if (format->scalar == Scalar::boolean || !stores_as_is(format)) return !is_float(*member.scalar);
-        return *member.scalar == format->scalar;
-    }
+/// How many numbers of member k the kernel can read by the host's name for it.
+std::size_t readable_numbers(std::size_t k) const {
+    const Format format = members_[k].format();
+    if (k >= measured_.size() || !format || format->bit_field) return 0;
+    const DeviceMember& member = measured_[k];
+    if (!member.scalar || member.offset != members_[k].offset || member.dimensions != members_[k].dimensions || (member.scalar == Scalar::boolean && members_[k].in_union())) return 0;
+    return std::min<std::size_t>(member.components(), format->size / size_of(*member.scalar));
+}
 
-    std::string spell(const DeviceMember& member) const {
-        if (!member.scalar) return text("another type of $0 bytes", member.size);
-        return member.width != 0 ? opencl_type(*member.scalar, member.width)
-                                 : text("$0[$1]", opencl_type(*member.scalar), member.components());
-    }
-
-    void mismatch(const std::string& field, const std::string& host, const std::string& device) {
-        report_.failures.push_back(
-            {layout_.name, field,
-             text("host has $0, `$1` on $2 $3.", host, twin_.type, quote(report_.device), device)});
-    }
-
-    void compare(std::size_t k) {
-        const Member& leaf = leaves_[k];
-        const DeviceMember& member = measured_.members[k];
-        const std::string path = leaf.path();
-        if (!member.found)
-            return mismatch(path, text("it as $0", describe_leaf(leaf)),
-                            text("has no such $0", leaf.dimensions.empty() ? "member" : "array"));
-        if (member.offset != leaf.offset) {
-            std::string swapped;
-            for (std::size_t other = 0; other < leaves_.size(); ++other) {
-                if (measured_.members[other].found && leaves_[other].offset == member.offset &&
-                    measured_.members[other].offset == leaf.offset)
-                    swapped = ": it is swapped with " + leaves_[other].path();
-            }
-            return mismatch(path, text("it at byte $0", leaf.offset),
-                            text("at byte $0$1", member.offset, swapped));
-        }
-        for (std::size_t d = 0; d < leaf.dimensions.size(); ++d) {
-            const auto describe = [](Dimension dimension) {
-                return text("$0 elements, $1 bytes apart", dimension.count, dimension.stride);
-            };
-            if (member.dimensions[d] != leaf.dimensions[d])
-                return mismatch(path, describe(leaf.dimensions[d]), "has " + describe(member.dimensions[d]));
-        }
-        if (!same_type(leaf.format(), member))
-            mismatch(path, "it as " + leaf.format()->name, "as " + spell(member));
-    }
-
-    void compare_whole() {
-        if (measured_.whole.size != layout_.stride) {
-            mismatch("", text("a size of $0", layout_.stride), text("of $0", measured_.whole.size));
-        } else if (measured_.alignment > layout_.alignment) {
-            mismatch("", text("an alignment of $0", layout_.alignment),
-                     text("assumes $0", measured_.alignment));
-        }
-    }
-
-    /// Copies each member to the place where the host has it, so that the host codec can judge the result.
+/// Copies each member to the place where the host has it, so that the host codec can judge the result.
     std::string reading_kernel() const {
         Writer out;
         out.open("kernel void cm_read(global const $0* cm_records, global uchar* cm_out)", twin_.type);
@@ -107,27 +68,27 @@ private:
         out.line("$0", copies ? text("const $0 cm_copy = cm_records[cm_i];", twin_.type)
                               : "#define cm_copy cm_records[cm_i]");
         out.line("global uchar* cm_at = cm_out + get_global_id(0) * $0;", layout_.stride);
-        for (std::size_t k = 0; k < leaves_.size(); ++k) {
-            const DeviceMember& member = measured_.members[k];
-            const std::size_t size = size_of(*member.scalar);
+        for (std::size_t k = 0; k < members_.size(); ++k) {
+if (readable_numbers(k) == 0) continue;
+const DeviceMember& member = measured_[k]; const std::size_t size = size_of(*member.scalar);
             const bool boolean = *member.scalar == Scalar::boolean;
             std::vector<std::string> indices;
             std::string loops;
             std::string place;
-            for (const Dimension& dimension : leaves_[k].dimensions) {
+            for (const Dimension& dimension : members_[k].dimensions) {
                 indices.push_back(text("cm_j$0", indices.size()));
                 loops += text("for (uint $0 = 0; $0 < $1; ++$0) ", indices.back(), dimension.count);
                 place += text(" + $0 * $1", indices.back(), dimension.stride);
             }
             out.open("$0", loops);
-            for (std::size_t c = 0; c < member.components(); ++c) {
+            for (std::size_t c = 0; c < readable_numbers(k); ++c) {
                 const std::string value =
                     text("(cm_from_copy ? cm_copy$0$1 : cm_records[cm_i]$0$1)",
-                         "." + named_leaves_[k].path(indices), member.width == 1 ? "" : text("[$0]", c));
+                         "." + members_[k].path(indices), member.width == 1 ? "" : text("[$0]", c));
                 out.line(
                     "for (uint cm_b = 0; cm_b < $0; ++cm_b) cm_at[$1$2 + cm_b] = (uchar)((ulong)$3($4) "
                     ">> 8 * cm_b);",
-                    size, leaves_[k].offset + c * size, place,
+                    size, members_[k].offset + c * size, place,
                     boolean || !is_float(*member.scalar) ? ""
                     : size == 4                          ? "as_uint"
                                                          : "as_ulong",
@@ -143,7 +104,7 @@ private:
         const Compiled compiled = twin_.compile_with(reading_kernel());
         if (!compiled.built) fail("The members of `$0` cannot be read:\n$1", twin_.type, compiled.log);
         const Probe probe(layout_, {.strict_booleans = true});
-        Bytes copies(2 * probe.readable().size());
+        Bytes copies = unread_copies(probe.readable());
         const cl::Buffer records = copy_to_buffer(twin_.context, probe.readable());
         const cl::Buffer out = copy_to_buffer(twin_.context, copies);
         const cl::Kernel kernel = make_kernel(compiled.program, "cm_read");
@@ -155,42 +116,26 @@ private:
         }
     }
 
-    std::string advice() const {
-        const bool three = std::any_of(measured_.members.begin(), measured_.members.end(),
-                                       [](const DeviceMember& member) { return member.width == 3; });
-        return text("$0Take a $1_packed pointer in its place, and read it with $1_load().\n",
-                    three ? "A 3-vector takes the room of a 4-vector in OpenCL C, packed or not: float3 "
-                            "takes 16 bytes. "
-                          : "",
-                    layout_.name);
+    /// Two of each record. The bytes that the kernel copies are inverted, and the others are already right.
+Bytes unread_copies(const Bytes& records) const {
+    Bytes mask(layout_.stride);
+    for (std::size_t k = 0; k < members_.size(); ++k) {
+        for (std::size_t e = 0; readable_numbers(k) != 0 && e < members_[k].element_count(); ++e)
+            std::fill_n(&mask[members_[k].element_offset(e)], readable_numbers(k) * size_of(measured_[k].scalar.value()), std::byte{0xFF});
     }
+    Bytes copies(2 * records.size());
+    for (std::size_t at = 0; at < copies.size(); ++at)
+        copies[at] = records[at / layout_.stride / 2 * layout_.stride + at % layout_.stride] ^ mask[at % layout_.stride];
+    return copies;
+}
 
-    std::string table() const {
-        Table rows{{"field", "host", "device"}};
-        for (std::size_t k = 0; k < leaves_.size(); ++k) {
-            const std::string path = leaves_[k].path();
-            const bool failed = std::any_of(report_.failures.begin(), report_.failures.end(),
-                                            [&](const Failure& failure) { return failure.field == path; });
-            rows.push_back({path, text("$0", leaves_[k].offset),
-                            measured_.members[k].found ? text("$0", measured_.members[k].offset) : "none",
-                            failed ? "<" : ""});
-        }
-        rows.push_back({"(size)", text("$0", layout_.stride), text("$0", measured_.whole.size),
-                        measured_.whole.size != layout_.stride ? "<" : ""});
-        if (measured_.alignment > layout_.alignment)
-            rows.push_back(
-                {"(alignment)", text("$0", layout_.alignment), text("$0", measured_.alignment), "<"});
-        return print_table(rows);
-    }
-
-    const Layout& layout_;
+const Layout& layout_;
     Layout named_;
-    std::vector<Member> leaves_;
-    std::vector<Member> named_leaves_;
+    std::vector<Member> members_;  ///< of named_
     HandWritten twin_;
     Report report_;
     cl::CommandQueue queue_;
-    DeviceStruct measured_;
+    std::vector<DeviceMember> measured_;
 };
 
 }  // namespace detail

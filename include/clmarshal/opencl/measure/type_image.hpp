@@ -61,7 +61,7 @@ public:
                                      found.back().kind == seen->kind && last_turn == seen->turn;
             lane = same_vector ? lane + 1 : 0;
             last_turn = seen->turn;
-            found.push_back({at, seen->size, seen->kind, lane == 3 && seen->kind != ValueKind::boolean});
+            found.push_back({at, seen->size, seen->kind, seen->kind != ValueKind::boolean ? lane : 0});
             at += seen->size;
         }
         return found;

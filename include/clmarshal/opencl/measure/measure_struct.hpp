@@ -1,8 +1,11 @@
 // Asking the device compiler where each member of a hand-written struct lies, and what type it has.
 #pragma once
 
+#include <cstring>
+#include <functional>
+
 #include "../../base/writer.hpp"
-#include "compile.hpp"
+#include "../program/compile.hpp"
 
 namespace clmarshal::detail {
 
@@ -23,6 +26,11 @@ struct HandWritten {
         return try_compile(context, {device}, text.source(), options + " -w");
     }
 };
+
+/// Puts a question about a source to one device's compiler. `type` is left for it to fill in.
+using Ask = std::function<std::optional<std::string>(HandWritten source)>;
+/// Gives what an Ask answers, or has answered to the same question before.
+using Asker = std::function<std::optional<std::string>(const std::string& question, const Ask& ask)>;
 
 struct DeviceMember {
     bool found = true;
@@ -69,7 +77,7 @@ public:
 
     /// The device's answers, for interpret(). Nothing if the source does not compile even without the
     /// members, and then log() tells why.
-    std::optional<std::vector<cl_ulong>> ask() {
+    std::optional<std::string> ask() {
         Compiled compiled = twin_.compile_with(question());
         if (!compiled.built && !members_.empty()) {
             compiled = twin_.compile_with(measuring_kernel(0, 0));
@@ -88,12 +96,14 @@ public:
         const cl::CommandQueue queue = make_queue(twin_.context, twin_.device);
         Launch(kernel).buffer(buffer()).enqueue(queue(), 1, 1);
         read_buffer(queue(), buffer, numbers);
-        return numbers;
+        return std::string(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(cl_ulong));
     }
 
     const std::string& log() const { return log_; }
 
-    DeviceStruct interpret(const std::vector<cl_ulong>& numbers) const {
+    DeviceStruct interpret(const std::string& answer) const {
+std::vector<cl_ulong> numbers(answer.size() / sizeof(cl_ulong));
+std::memcpy(numbers.data(), answer.data(), answer.size());
         const cl_ulong* next = numbers.data();
         DeviceStruct measured{
             .whole = typed(next[0], next[1]), .alignment = next[2], .members = {}, .extra = {}};

@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "../program/measure_struct.hpp"
+#include "measure_struct.hpp"
 
 namespace clmarshal::detail {
 
@@ -35,7 +35,6 @@ enum class ValueKind : std::uint8_t {
     unsigned_integer,
     floating,
     boolean,
-    packed,  ///< a whole record, as the `_packed` type of the host's struct
 };
 
 inline ValueKind kind_of(Scalar scalar) {
@@ -49,7 +48,7 @@ struct PlacedValue {
     std::size_t offset = 0;
     std::size_t size = 0;
     ValueKind kind = ValueKind::integer;
-    bool fourth_lane = false;  ///< of a vector, where the host may have a 3-vector and padding
+    std::size_t lane = 0;  ///< in a vector
 };
 
 struct DeviceType {
@@ -69,7 +68,7 @@ struct DeviceType {
         DeviceType whole{type.size(), type.size(), type};
         for (std::size_t lane = 0; lane < type.width; ++lane)
             whole.values.push_back(
-                {lane * size_of(type.scalar), size_of(type.scalar), kind_of(type.scalar), lane == 3});
+                {lane * size_of(type.scalar), size_of(type.scalar), kind_of(type.scalar), lane});
         return whole;
     }
 

@@ -1,0 +1,113 @@
+// A SPIR-V module's declarations, checked for damage. SPIRV-Cross trusts the ids that it is given.
+#pragma once
+
+#include <spirv_cross/spirv.h>
+
+#include <map>
+#include <set>
+#include <span>
+
+#include "../base/error.hpp"
+
+namespace clmarshal::detail {
+
+class SpirvModule {
+public:
+    explicit SpirvModule(std::span<const std::uint32_t> words) {
+        if (words.size() < header_words || words[0] != SpvMagicNumber) fail("This is no SPIR-V module: it does not start with the header of one.");
+        bound_ = words[3];
+        if (bound_ > 0x3FFFFF) damaged(text("its header counts $0 ids", bound_));
+        declarations.assign(words.begin(), words.begin() + header_words);
+        for (at_ = header_words; at_ < words.size(); at_ += words[at_] >> 16U) {
+            const std::size_t length = words[at_] >> 16U;
+            if (length == 0 || length > words.size() - at_) damaged(length == 0 ? "an instruction has no length" : "it ends inside an instruction");
+            take(words[at_] & 0xFFFFU, words.subspan(at_, length));
+        }
+        if (in_function_ || called_.empty() || !std::includes(defined_.begin(), defined_.end(), called_.begin(), called_.end()))
+            damaged("it ends before its functions do");
+    }
+
+    std::vector<std::uint32_t> declarations;  ///< the module without its code, which declares no memory
+    std::map<std::uint32_t, std::uint32_t> element_types;  ///< of arrays
+    std::map<std::uint32_t, std::uint32_t> referents;      ///< of buffer references; 0 until it is declared
+    bool from_glsl = false;
+
+private:
+    using Words = std::span<const std::uint32_t>;
+    static constexpr std::size_t header_words = 5;
+    static constexpr std::size_t all = SIZE_MAX;
+
+    /// An instruction that is kept: how many operands it has at least, and how many of the first are ids.
+    struct Shape {
+        std::size_t operands;
+        std::size_t ids;
+    };
+
+    static const Shape* shape_of(std::uint32_t op) {
+        // clang-format off
+        static const std::map<std::uint32_t, Shape> shapes{
+            {SpvOpEntryPoint, {3, 0}}, {SpvOpName, {2, 1}}, {SpvOpMemberName, {3, 1}}, {SpvOpDecorate, {2, 1}},
+            {SpvOpMemberDecorate, {3, 1}}, {SpvOpDecorationGroup, {1, 1}}, {SpvOpGroupDecorate, {1, all}},
+            {SpvOpGroupMemberDecorate, {1, all}}, {SpvOpTypeVoid, {1, 1}}, {SpvOpTypeBool, {1, 1}},
+            {SpvOpTypeInt, {3, 1}}, {SpvOpTypeFloat, {2, 1}}, {SpvOpTypeVector, {3, 2}}, {SpvOpTypeMatrix, {3, 2}},
+            {SpvOpTypeArray, {3, 3}}, {SpvOpTypeRuntimeArray, {2, 2}}, {SpvOpTypeStruct, {1, all}},
+            {SpvOpTypePointer, {3, 1}}, {SpvOpTypeForwardPointer, {2, 1}}, {SpvOpConstant, {3, 2}},
+            {SpvOpSpecConstant, {3, 2}}, {SpvOpSpecConstantOp, {3, 2}}, {SpvOpVariable, {3, 2}}};
+        // clang-format on
+        const auto found = shapes.find(op);
+        return found == shapes.end() ? nullptr : &found->second;
+    }
+
+    [[noreturn]] void damaged(const std::string& how) const { fail("The SPIR-V module is damaged at word $0: $1.", at_, how); }
+
+    void take(std::uint32_t op, Words instruction) {
+        const Words operands = instruction.subspan(1);
+        if (op == SpvOpSource && !operands.empty()) from_glsl = operands[0] == SpvSourceLanguageGLSL || operands[0] == SpvSourceLanguageESSL;
+        if (op == SpvOpFunction || op == SpvOpFunctionEnd) {
+            if (in_function_ == (op == SpvOpFunction) || (op == SpvOpFunction && operands.size() < 4)) damaged("a function lacks its start or its end");
+            if (op == SpvOpFunction) defined_.insert(operands[1]);
+            in_function_ = !in_function_;
+        }
+        if (op == SpvOpFunctionCall && operands.size() > 2) called_.insert(operands[2]);
+        const Shape* shape = shape_of(op);
+        if (in_function_ || shape == nullptr) return;
+        if (operands.size() < shape->operands) damaged("an instruction is too short");
+        for (const std::uint32_t id : operands.first(std::min(shape->ids, operands.size()))) require_id(id);
+        if ((op == SpvOpMemberName || op == SpvOpMemberDecorate) && operands[1] > 16383) damaged("a member's number is too large");
+        if (op == SpvOpEntryPoint) called_.insert(require_id(operands[1]));
+        if (is_needed(op, operands)) declarations.insert(declarations.end(), instruction.begin(), instruction.end());
+    }
+
+    std::uint32_t require_id(std::uint32_t id) const {
+        if (id == 0 || id >= bound_) damaged(text("there is no id $0", id));
+        return id;
+    }
+
+    /// What is made of images, samplers and other opaque types is left out. New kinds of those keep coming.
+    bool is_needed(std::uint32_t op, Words operands) {
+        const bool declares_type = op >= SpvOpTypeVoid && op <= SpvOpTypeForwardPointer;
+        if (op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray) element_types[operands[0]] = operands[1];
+        if ((op == SpvOpTypePointer || op == SpvOpTypeForwardPointer) && operands[1] == SpvStorageClassPhysicalStorageBuffer)
+            referents[operands[0]] = op == SpvOpTypePointer ? operands[2] : 0;
+        Words parts;
+        if (op == SpvOpTypePointer) parts = operands.subspan(2, 1);
+        else if (op == SpvOpTypeStruct) parts = operands.subspan(1);
+        else if (op == SpvOpTypeVector || op == SpvOpTypeMatrix || op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray) parts = operands.subspan(1, 1);
+        else if (op == SpvOpVariable || op == SpvOpConstant || op == SpvOpSpecConstant || op == SpvOpSpecConstantOp) parts = operands.first(1);
+        if (op == SpvOpVariable && operands.size() > 3) return false;  // one with an initialiser is the shader's own
+        const bool whole = std::all_of(parts.begin(), parts.end(), [&](std::uint32_t id) { return types_.contains(id); });
+        if (!whole && op == SpvOpVariable && (operands[2] == SpvStorageClassUniform || operands[2] == SpvStorageClassStorageBuffer || operands[2] == SpvStorageClassPushConstant))
+            damaged("a block has a type that is unknown or not declared");
+        if (whole && declares_type && !types_.insert(operands[0]).second && !referents.contains(operands[0])) damaged("a type is declared twice");
+        return whole;
+    }
+
+    std::uint32_t bound_ = 0;
+    std::size_t at_ = 0;
+    bool in_function_ = false;
+    std::set<std::uint32_t> types_;
+    std::set<std::uint32_t> defined_;
+    std::set<std::uint32_t> called_;
+};
+
+}  // namespace clmarshal::detail
