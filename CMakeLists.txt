@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(clmarshal VERSION 0.3.0 DESCRIPTION "Gets structs between host and GPU" LANGUAGES CXX)
+project(clmarshal VERSION 0.4.0 DESCRIPTION "Gets structs between host and GPU" LANGUAGES CXX)
 
 # Inside another project only the library is wanted, with none of the other parts' dependencies.
 option(CLMARSHAL_BUILD_COMMAND "Build the clmarshal command" ${PROJECT_IS_TOP_LEVEL})
@@ -9,6 +9,7 @@ option(CLMARSHAL_WERROR "Treat warnings in clmarshal's own programs as errors" O
 
 include(cmake/clmarshal-dependencies.cmake)
 include(cmake/clmarshal-compiled.cmake)
+include(cmake/clmarshal-check.cmake)
 include(cmake/clmarshal-generate.cmake)
 
 add_library(clmarshal_core INTERFACE)

@@ -1,5 +1,6 @@
 include("${CMAKE_CURRENT_LIST_DIR}/clmarshal-dependencies.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/clmarshal-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/clmarshal-check.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/clmarshal-generate.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/clmarshal-compiled.cmake")
 _clmarshal_add_compiled("${CMAKE_CURRENT_LIST_DIR}/../../../include")

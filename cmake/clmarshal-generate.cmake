@@ -1,11 +1,14 @@
 # clmarshal_generate(TARGET <target> HEADER <file> TYPES <type>... OUTPUT <file>
-#                    [LANG opencl|glsl|json] [SUPPORT <file>] [BUFFERS <name>...] [BINDING <n>] [SET <n>] [READ_ONLY])
+#                    [LANG opencl|glsl|json] [SUPPORT <file>] [BUFFERS <name>...] [BINDING <n>] [SET <n>] [READ_ONLY]
+#                    [READ_HEADER [OPTIONS <option>...]])
 #
 # Writes OUTPUT before <target> is built, and again whenever HEADER or a file that it includes changes. The
 # header is compiled with the target's include directories, definitions and options, so it has the same layout.
 # Without TARGET, the output is part of the default build. Several calls may name one SUPPORT file.
+#
+# With READ_HEADER, and wherever no C++ program can be built and run, `clmarshal gen` reads the header instead.
 function(clmarshal_generate)
-    cmake_parse_arguments(PARSE_ARGV 0 arg "READ_ONLY" "TARGET;HEADER;OUTPUT;LANG;BINDING;SET;SUPPORT" "TYPES;BUFFERS")
+    cmake_parse_arguments(PARSE_ARGV 0 arg "READ_ONLY;READ_HEADER" "TARGET;HEADER;OUTPUT;LANG;BINDING;SET;SUPPORT" "TYPES;BUFFERS;OPTIONS")
     if(arg_UNPARSED_ARGUMENTS OR NOT arg_HEADER OR NOT arg_TYPES OR NOT arg_OUTPUT OR NOT "${arg_LANG}" MATCHES "^(|opencl|glsl|json)$")
         message(FATAL_ERROR "Usage: clmarshal_generate([TARGET t] HEADER h TYPES T... OUTPUT file [LANG opencl|glsl|json])")
     endif()
@@ -21,6 +24,11 @@ function(clmarshal_generate)
     cmake_path(GET arg_OUTPUT PARENT_PATH folder)
     string(MD5 id "${arg_OUTPUT}")
     string(SUBSTRING "clmarshal_generator_${id}" 0 28 generator)
+    if(arg_READ_HEADER OR NOT CMAKE_CXX_COMPILER_LOADED OR (CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR))
+        _clmarshal_generate_by_reading()
+        return()
+    endif()
+
     list(JOIN arg_TYPES "," types)
 
     file(CONFIGURE OUTPUT "${generator}.cpp" CONTENT
@@ -71,4 +79,31 @@ function(_clmarshal_write target generator output)
         COMMAND "${CMAKE_COMMAND}" -E copy "${target}.out" "${output}"
         DEPENDS ${generator} VERBATIM)
     add_custom_target(${target} ALL DEPENDS "${output}")
+endfunction()
+
+# The rest of clmarshal_generate(), whose variables it sees, through the command.
+function(_clmarshal_generate_by_reading)
+    _clmarshal_reading(command reading "${arg_TARGET}")
+    list(TRANSFORM arg_TYPES PREPEND --type=)
+    list(TRANSFORM arg_BUFFERS PREPEND --buffer=)
+    set(words --lang ${arg_LANG} --binding ${arg_BINDING} ${arg_TYPES} ${arg_BUFFERS} $<$<BOOL:${arg_READ_ONLY}>:--read-only>)
+    set(folders "${folder}")
+    if(NOT arg_SET STREQUAL "-")
+        list(APPEND words --set ${arg_SET})
+    endif()
+    if(arg_SUPPORT)
+        cmake_path(ABSOLUTE_PATH arg_SUPPORT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
+        cmake_path(GET arg_SUPPORT PARENT_PATH support_folder)
+        list(APPEND words --support "${arg_SUPPORT}")
+        list(APPEND folders "${support_folder}")
+    endif()
+    set(depfile "${CMAKE_CURRENT_BINARY_DIR}/${generator}.d")
+    add_custom_command(OUTPUT "${arg_OUTPUT}"
+        COMMAND "${CMAKE_COMMAND}" -E make_directory ${folders}
+        COMMAND "${command}" gen "${arg_HEADER}" ${words} ${reading} ${arg_OPTIONS} -o "${arg_OUTPUT}" --depfile "${depfile}"
+        DEPENDS "${command}" "${arg_HEADER}" DEPFILE "${depfile}" COMMAND_EXPAND_LISTS VERBATIM)
+    add_custom_target(${generator}_run ALL DEPENDS "${arg_OUTPUT}")
+    if(arg_TARGET)
+        add_dependencies(${arg_TARGET} ${generator}_run)
+    endif()
 endfunction()

@@ -6,7 +6,7 @@ install(PROGRAMS tools/clmarshal-gen DESTINATION bin)
 install(TARGETS clmarshal clmarshal_core EXPORT clmarshal-targets)
 install(EXPORT clmarshal-targets NAMESPACE clmarshal:: DESTINATION share/cmake/clmarshal)
 write_basic_package_version_file(clmarshal-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-install(FILES cmake/clmarshal-compiled.cmake cmake/clmarshal-config.cmake cmake/clmarshal-dependencies.cmake cmake/clmarshal-generate.cmake
+install(FILES cmake/clmarshal-check.cmake cmake/clmarshal-compiled.cmake cmake/clmarshal-config.cmake cmake/clmarshal-dependencies.cmake cmake/clmarshal-generate.cmake
     "${PROJECT_BINARY_DIR}/clmarshal-config-version.cmake" DESTINATION share/cmake/clmarshal)
 foreach(package clmarshal clmarshal-core)
     configure_file(cmake/${package}.pc.in ${package}.pc @ONLY)
@@ -23,6 +23,9 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS "libboost1.81-dev | libboost-dev (>= 1.81), opencl-clhpp-headers, ocl-icd-opencl-dev, python3")
+    if(CLMARSHAL_CLANG_PREFIX MATCHES "llvm-([0-9]+)")  # the reader needs that Clang's built-in headers
+        string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libclang-common-${CMAKE_MATCH_1}-dev")
+    endif()
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, nlohmann-json3-dev, g++")
     include(CPack)
 endif()

@@ -1,5 +1,8 @@
 // Nothing promises that a driver lays a struct out as Clang does for SPIR, or defines the same macros. So one kernel for each
 // file measures every paired struct on a device. Where it differs, check_struct() says what that means for the host.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <clmarshal/clmarshal.hpp>
 
 #include "files.hpp"
@@ -45,6 +48,25 @@ std::string build_options(const Input& file, const SourceOptions& options) {
     for (const std::string& flag : options.device_flags) all += ' ' + word(flag);
     return all;
 }
+
+/// Some drivers print a count of errors beside their log. For one scope, that goes nowhere.
+class QuietErrors {
+public:
+    QuietErrors() {
+        const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+        dup2(nowhere, STDERR_FILENO);
+        close(nowhere);
+    }
+    QuietErrors(const QuietErrors&) = delete;
+    QuietErrors& operator=(const QuietErrors&) = delete;
+    ~QuietErrors() {
+        dup2(saved_, STDERR_FILENO);
+        close(saved_);
+    }
+
+private:
+    int saved_ = dup(STDERR_FILENO);
+};
 
 class Confirmation {
 public:
@@ -118,7 +140,8 @@ std::vector<std::string> confirm_on_device(std::vector<Pair>& pairs, const Check
     std::vector<std::string> remarks;
     for (const auto& [file, of_file] : by_file) {
         try {
-            confirmation->confirm(of_file);
+            const QuietErrors quiet;
+confirmation->confirm(of_file);
         } catch (const Error& error) {
             const std::string what = text("$0 does not compile on $1", file->path.string(), util::quote(confirmation->name()));
             if (required) util::fail("$0:\n$1", what, error.what());

@@ -94,7 +94,8 @@ const Declaration& declaration_named(const Input& input, const std::string& name
     for (const Declaration& declaration : input.declarations) {
         if (declaration.answers_to(name)) found.push_back(&declaration);
     }
-    for (const Declaration* one : found) others.push_back(util::text("$0 ($1)", one->block.names.back(), one->place()));
+    if (std::any_of(found.begin(), found.end(), [](const Declaration* one) { return one->own; })) std::erase_if(found, [](const Declaration* one) { return !one->own; });
+for (const Declaration* one : found) others.push_back(util::text("$0 ($1)", one->block.names.back(), one->place()));
     if (found.size() > 1) util::fail("$0 has several types named $1. Name one of these: $2.", input.path.string(), util::quote(name), util::join(others, ", "));
     if (found.size() == 1) return *found.front();
     for (const Declaration& declaration : input.declarations) others.push_back(declaration.name());

@@ -26,7 +26,7 @@ struct Input : ReadResult {
 /// Throws, with the file's name first. `wanted` is as in ReadRequest.
 Input read_input(const std::filesystem::path& path, Side side, const SourceOptions& options, const std::vector<std::string>& wanted);
 
-/// Throws unless exactly one of the input's declarations has that name.
+/// Throws unless the name tells one declaration. Those of the file itself hide those of the files that it includes.
 const Declaration& declaration_named(const Input& input, const std::string& name);
 
 /// "a, b and 12 more", of its structs and blocks.

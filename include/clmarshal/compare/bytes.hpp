@@ -9,7 +9,7 @@ namespace clmarshal::detail {
 class ByteComparison {
 public:
     ByteComparison(ComparedSide& host, ComparedSide& device, bool from_host, const CompareOptions& options, Findings& findings)
-        : own_(from_host ? host : device), other_(from_host ? device : host), from_host_(from_host), options_(options), findings_(findings), other_end_(other_.layout.extent()) {}
+        : own_(from_host ? host : device), other_(from_host ? device : host), from_host_(from_host), options_(options), findings_(findings) {}
 
     void run() {
         for (Compared& leaf : own_.all) {
@@ -102,6 +102,9 @@ private:
     void accept(Compared& leaf, Compared& other) {
         if (!from_host_ || leaf.namesake == &other) return;
         compare_enumerators(leaf, other, options_, findings_);
+const bool alike = !leaf.field().dimensions.empty() && leaf.member.dimensions == other.member.dimensions && leaf.namesake == nullptr && other.namesake == nullptr;
+if (alike && leaf.member.offset != other.member.offset && !leaf.member.in_union() && !other.member.in_union() && !other.field().name.empty())
+    return fail(leaf, &other, text("host has it at byte $0, $1 has an array of just its length, `$2`, at byte $3.", leaf.member.offset, other_name(), other.member.path(), other.member.offset));
         if (!are_related(leaf, other) && !other.field().name.empty() && !own_.layout.bare && !other_.layout.bare)
             note(leaf, &other, text("$0 has $1 as `$2`.", other_name(), leaf.namesake != nullptr ? "part of it" : "it", other.member.path()));
     }
@@ -142,14 +145,25 @@ private:
         return false;
     }
 
-    /// For a byte where the other side has no number. `there` names a member of it that belongs elsewhere.
+    /// Whether the block leaves the byte out on purpose. Alignment makes only gaps of under 16 bytes, between members.
+bool is_passed_over(std::size_t byte) const {
+    std::size_t begin = 0;
+    std::size_t end = SIZE_MAX;
+    for (const Compared* member : other_.outermost) {
+        if (member->member.offset > byte) end = std::min(end, member->member.offset);
+        else begin = std::max(begin, member->member.offset + member->field().extent());
+    }
+    return begin <= byte && (begin == 0 || end - begin >= 16);
+}
+
+/// For a byte where the other side has no number. `there` names a member of it that belongs elsewhere.
     void judge_alone(const PlacedNumber& own, std::size_t byte, const std::string& there) {
         Compared& leaf = *own.owner;
         if (leaf.member.in_union() && leaf.namesake == nullptr) return note_lone_arm(leaf);
         if (holds_bit_fields(own) || (from_host_ && fills_fourth_lane(own))) return;
         if (from_host_ && options_.single && there.empty()) {
             if (leaf.shared) return note(leaf, leaf.namesake, text("$0 reads only part of it.", other_name()));
-            if (byte >= other_end_) return findings_.note(nullptr, nullptr, text("$0 reads only the first $1 bytes.", other_name(), other_end_));
+            if (is_passed_over(byte)) return findings_.note(nullptr, nullptr, text("$0 does not read all of its members.", other_name()));
         }
         if (!from_host_ && own.component == 3 && leaf.shared && byte < other_.layout.stride && there.empty())
             return note(leaf, leaf.namesake, "its fourth component is padding on the host.");
@@ -164,7 +178,7 @@ private:
     bool from_host_;
     const CompareOptions& options_;
     Findings& findings_;
-    std::size_t other_end_;
+    
     List near_;  ///< the other side's leaves_near() the one in hand
 };
 

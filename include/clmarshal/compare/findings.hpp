@@ -60,19 +60,29 @@ private:
         return {host_.layout.name, nameless ? "" : named->member.path(), std::move(message), place(host, host_.layout), place(device, device_.layout)};
     }
 
-    /// For the first member that went wrong, since the others often follow from it.
+    /// Whether the device's member is a 3-vector for whose fourth component the host has no room.
+bool is_tight_on_host(const Compared& theirs) const {
+    if (!theirs.format() || theirs.format()->components != 3 || theirs.namesake == nullptr) return false;
+    const std::size_t end = theirs.namesake->member.offset + theirs.format()->size;
+    const std::vector<Dimension>& arrays = theirs.namesake->field().dimensions;
+    return end == host_.layout.stride || (!arrays.empty() && arrays.back().stride == theirs.format()->size) ||
+           std::any_of(host_.all.begin(), host_.all.end(), [&](const Compared& one) { return one.member.offset == end && one.displaced; });
+}
+
+/// For the first member that went wrong, since the others often follow from it.
     std::string advice() const {
         const auto first = std::find_if(host_.all.begin(), host_.all.end(), [](const Compared& one) { return one.failed; });
-        const bool has_three = std::any_of(device_.all.begin(), device_.all.end(), [](const Compared& one) { return one.format() && one.format()->components == 3; });
         std::string cause;
-        if (has_three && !options_.shader && (sizes_differ() || (first != host_.all.end() && first->displaced)))
-            cause = "A 3-vector takes the room of a 4-vector in OpenCL C, packed or not: float3 takes 16 bytes.\n";
+if (!options_.shader && std::any_of(device_.all.begin(), device_.all.end(), [&](const Compared& one) { return is_tight_on_host(one); }))
+cause = "A 3-vector takes the room of a 4-vector in OpenCL C, packed or not: float3 takes 16 bytes.\n";
         if (first == host_.all.end() || first->namesake == nullptr) {
             const bool only_size = report_.failures.size() == 1 && sizes_differ() && host_.layout.stride < device_.layout.stride;
             return cause + (only_size ? text("Pad the host's struct to $0 bytes.\n", device_.layout.stride) : "Declare the same members on both sides.\n");
         }
         const Compared& theirs = *first->namesake;
         if (first->displaced) return cause + advice_for_move(*first, theirs);
+if (options_.shader && theirs.format() == Format("uint32") && first->format() && first->format()->scalar != Scalar::f32)
+    return text("Declare `$0` as uint32_t on the host. A shader's bool is one too.\n", label(*first));
         if (options_.shader && !theirs.field().dimensions.empty() && first->field().extent() < theirs.field().extent() && theirs.field().dimensions.back().stride > theirs.field().element_extent())
             return text("The block pads each element of `$0` to $1 bytes. Pad the host's likewise, or declare the block layout(scalar).\n", label(*first), theirs.field().dimensions.back().stride);
         return cause + text("Declare `$0` alike on both sides.\n", label(*first));

@@ -16,11 +16,12 @@ inline std::string plain_name(std::string_view name) {
     return plain;
 }
 
-/// `pad`, `m_padding2` and the like. Nobody reads such a member, so the other side may have anything there.
+/// `pad`, `m_unusedPadding2` and the like. Nobody reads such a member, so the other side may have anything there.
 inline bool names_padding(std::string_view name) {
     std::string letters = plain_name(name);
     std::erase_if(letters, is_digit);
-    return !letters.empty() && is_listed("pad pads padding paddings unused reserved dummy filler", letters);
+    if (letters.starts_with("unused") && letters != "unused") letters.erase(0, 6);
+return !letters.empty() && is_listed("pad pads padding paddings unused reserved dummy filler spare align", letters);
 }
 
 /// A member of one of the two layouts, and what is known of it so far.

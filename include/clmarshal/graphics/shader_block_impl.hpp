@@ -32,6 +32,20 @@ inline Report check_open_ended(const Layout& host, const ShaderBlock& block) {
     return report;
 }
 
+/// A stage's push constants may start further in, and a struct for just those is pushed at that offset.
+inline std::optional<Report> check_pushed_at_offset(const Layout& host, const ShaderBlock& block) {
+    const Field& first = block.layout.fields.front();
+    const std::size_t start = first.offset;
+    const bool is_part = !first.name.empty() && plain_name(host.fields.front().name) == plain_name(first.name);
+    if (block.names.back() != "push_constant" || start == 0 || (!is_part && host.stride >= block.layout.extent())) return std::nullopt;
+    Layout part = block.layout;
+    for (Field& field : part.fields) field.offset -= std::min(field.offset, start);
+    part.stride -= start;
+    Report report = compare_measured(host, part, {text("$0 from byte $1", block.description, start), true, true});
+    if (report.ok()) report.notes.push_back({host.name, "", text("push it at an offset of $0, where $1 starts.", start, block.description)});
+    return report;
+}
+
 }  // namespace detail
 
 CLMARSHAL_FUNCTION Report check_block(const Layout& host, const ShaderBlock& block) {
@@ -39,7 +53,8 @@ CLMARSHAL_FUNCTION Report check_block(const Layout& host, const ShaderBlock& blo
     validate(host);
     if (!block.problem.empty()) fail("The $0 cannot be compared: $1", block.description, block.problem);
     if (block.kind == BlockKind::vertex_inputs) return check_vertex_inputs(host, block);
-    const auto as_whole = [&] {
+    if (const std::optional<Report> part = block.names.empty() ? std::nullopt : check_pushed_at_offset(host, block)) return *part;
+const auto as_whole = [&] {
         return block.kind == BlockKind::open_ended ? check_open_ended(host, block) : compare_measured(host, block.layout, {block.description, true, block.kind == BlockKind::single});
     };
     const Field& last = block.layout.fields.back();

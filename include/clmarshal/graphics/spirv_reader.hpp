@@ -118,9 +118,8 @@ private:
     }
 
     Field member(std::uint32_t owner, unsigned m, std::size_t depth) {
-        const auto decorated = [&](SpvDecoration which) { return spvc_compiler_get_member_decoration(compiler_, owner, m, which); };
-        Field field{identifier(spvc_compiler_get_member_name(compiler_, owner, m)), decorated(SpvDecorationOffset)};
-        const std::uint32_t id = strip_arrays(spvc_type_get_member_type(type_of(owner), m), field.dimensions);
+        Field field{identifier(spvc_compiler_get_member_name(compiler_, owner, m)), spvc_compiler_get_member_decoration(compiler_, owner, m, SpvDecorationOffset)};
+const std::uint32_t id = strip_arrays(spvc_type_get_member_type(type_of(owner), m), field.dimensions);
         if (module_.referents.contains(id)) {
             field.format = "uint64";
         } else if (is_struct(id)) {
@@ -129,7 +128,9 @@ private:
             const unsigned rows = spvc_type_get_vector_size(type_of(id));
             const bool by_rows = spvc_compiler_has_member_decoration(compiler_, owner, m, SpvDecorationRowMajor) != 0;
             field.format = format_of(id, by_rows ? columns : rows);
-            field.dimensions.push_back({by_rows ? rows : columns, decorated(SpvDecorationMatrixStride)});
+            unsigned stride = 0;
+require(spvc_compiler_type_struct_member_matrix_stride(compiler_, type_of(owner), m, &stride));
+field.dimensions.push_back({by_rows ? rows : columns, stride});
             field.matrix = true;
             // HLSL's compilers swap rows and columns throughout, so there it means the usual order.
             if (by_rows && module_.from_glsl) field.origin = std::make_shared<const Origin>(Origin{.row_major = true});

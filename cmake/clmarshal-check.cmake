@@ -1,0 +1,83 @@
+# clmarshal_check([TARGET <target>] HOST <file> DEVICES <file>... [PAIRS <host type>=<device type>...] [SKIP <name>...]
+#                 [ON_DEVICE <name>] [OPTIONS <option>...])
+#
+# Runs `clmarshal check` before <target> is built, with its include directories and definitions, and again whenever a file that
+# the check has read changes. A mismatch fails the build. Without TARGET, the check is part of the default build. No OpenCL device is
+# used unless ON_DEVICE names one, so that a build does not depend on its machine.
+function(clmarshal_check)
+    cmake_parse_arguments(PARSE_ARGV 0 arg "" "TARGET;HOST;ON_DEVICE" "DEVICES;PAIRS;SKIP;OPTIONS")
+    if(arg_UNPARSED_ARGUMENTS OR NOT arg_HOST OR NOT arg_DEVICES)
+        message(FATAL_ERROR "Usage: clmarshal_check([TARGET t] HOST file DEVICES file... [PAIRS Host=Device...])")
+    endif()
+    if(NOT arg_ON_DEVICE)
+        set(arg_ON_DEVICE none)
+    endif()
+    set(files)
+    foreach(file IN LISTS arg_HOST arg_DEVICES)
+        cmake_path(ABSOLUTE_PATH file)
+        list(APPEND files "${file}")
+    endforeach()
+    list(TRANSFORM arg_PAIRS PREPEND --pair=)
+    list(TRANSFORM arg_SKIP PREPEND --skip=)
+    string(MD5 id "${CMAKE_CURRENT_BINARY_DIR};${ARGV}")
+    string(SUBSTRING "clmarshal_check_${id}" 0 24 check)
+    set(stamp "${CMAKE_CURRENT_BINARY_DIR}/${check}.stamp")
+
+    _clmarshal_reading(command reading "${arg_TARGET}")
+    add_custom_command(OUTPUT "${stamp}"
+        COMMAND "${command}" check ${files} ${arg_PAIRS} ${arg_SKIP} "--device=${arg_ON_DEVICE}" ${reading} ${arg_OPTIONS}
+            --stamp "${stamp}" --depfile "${stamp}.d"
+        DEPENDS "${command}" ${files} DEPFILE "${stamp}.d" COMMENT "Checking the structs of ${arg_HOST}" COMMAND_EXPAND_LISTS VERBATIM)
+    add_custom_target(${check} ALL DEPENDS "${stamp}")
+    if(arg_TARGET)
+        add_dependencies(${arg_TARGET} ${check})
+    endif()
+endfunction()
+
+# Gives the command, as this machine can run it, and the options with which it sees a header as the compiler of `target` does.
+function(_clmarshal_reading command_variable options_variable target)
+    if(TARGET clmarshal_command AND NOT CMAKE_CROSSCOMPILING)
+        set(${command_variable} clmarshal_command PARENT_SCOPE)
+    else()
+        find_program(CLMARSHAL_COMMAND clmarshal HINTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../../bin" NO_CMAKE_FIND_ROOT_PATH)
+        if(NOT CLMARSHAL_COMMAND)
+            message(FATAL_ERROR "The clmarshal command is needed. Install it, set CLMARSHAL_COMMAND to it, or turn on CLMARSHAL_BUILD_COMMAND.")
+        endif()
+        set(${command_variable} "${CLMARSHAL_COMMAND}" PARENT_SCOPE)
+    endif()
+
+    set(language C)
+    if(CMAKE_CXX_COMPILER_LOADED)
+        set(language CXX)
+    endif()
+    set(options)
+    if(NOT CMAKE_CXX_COMPILER_LOADED)
+        list(APPEND options --host-flag=-xc)
+    endif()
+    if(CMAKE_CROSSCOMPILING)
+        set(triple "${CMAKE_${language}_COMPILER_TARGET}")
+        if(NOT triple)
+            execute_process(COMMAND "${CMAKE_${language}_COMPILER}" -dumpmachine OUTPUT_VARIABLE triple OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+        endif()
+        list(APPEND options "--target=${triple}")
+    endif()
+    if(CMAKE_SYSROOT)
+        list(APPEND options "--host-flag=--sysroot=${CMAKE_SYSROOT}")
+    endif()
+
+    # Of the compiler's options, only these change what a header declares or where its members lie.
+    set(moving "^-(D.|U.|I.|m32$|m64$|mx32$|m(no-)?ms-bitfields$|malign-double$|fshort-(enums|wchar)$|fpack-struct|f(un)?signed-char$)")
+    string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+    separate_arguments(flags UNIX_COMMAND "${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${type}}")
+    list(FILTER flags INCLUDE REGEX "${moving}")
+    list(TRANSFORM flags PREPEND --host-flag=)
+    list(APPEND options ${flags})
+    if(target)
+        set(folders "$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,^(/usr/include)?$>")
+        set(macros "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,EXCLUDE,^(CLMARSHAL_COMPILED)?$>")
+        set(own "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,INCLUDE,${moving}>")
+        list(APPEND options "$<$<BOOL:${folders}>:-I$<JOIN:${folders},$<SEMICOLON>-I>>" "$<$<BOOL:${macros}>:--host-flag=-D$<JOIN:${macros},$<SEMICOLON>--host-flag=-D>>"
+            "$<$<BOOL:${own}>:--host-flag=$<JOIN:${own},$<SEMICOLON>--host-flag=>>")
+    endif()
+    set(${options_variable} "${options}" PARENT_SCOPE)
+endfunction()
