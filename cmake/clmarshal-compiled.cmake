@@ -1,7 +1,7 @@
 # Adds clmarshal::compiled, from the headers in `include`. It is built in the project that links it, with that project's
 # compiler and flags, and only if something does link it.
 function(_clmarshal_add_compiled include)
-    if(TARGET clmarshal_compiled OR NOT TARGET OpenCL::OpenCL)
+    if(TARGET clmarshal_compiled OR NOT TARGET OpenCL::OpenCL OR NOT CMAKE_CXX_COMPILER_LOADED)
         return()
     endif()
     add_library(clmarshal_compiled STATIC EXCLUDE_FROM_ALL "${include}/clmarshal/compiled.cpp")

@@ -26,18 +26,19 @@ struct SelftestOptions {
 };
 
 struct CheckOptions {
-std::filesystem::path host;
-std::vector<std::filesystem::path> devices;
-SourceOptions sources;
-std::vector<std::string> pairs;
-std::vector<std::string> skipped;
-std::string device;
-std::filesystem::path stamp;
-bool json = false;
+    std::filesystem::path host;
+    std::vector<std::filesystem::path> devices;
+    SourceOptions sources;
+    std::vector<std::string> pairs;
+    std::vector<std::string> skipped;
+    std::string device;
+    std::filesystem::path stamp;
+    bool json = false;
 };
 
-struct GenOptions { std::vector<std::filesystem::path> files;
-Selection selection;
+struct GenOptions {
+    std::vector<std::filesystem::path> files;
+    Selection selection;
     std::filesystem::path output;
     std::filesystem::path support;
     std::string language = "opencl";
@@ -49,7 +50,7 @@ Selection selection;
 struct ExplainOptions {
     std::filesystem::path input;
     Selection selection;
-std::filesystem::path svg;
+    std::filesystem::path svg;
 };
 
 int run_check(const CheckOptions& options);

@@ -1,5 +1,6 @@
-// Nothing promises that a driver lays a struct out as Clang does for SPIR, or defines the same macros. So one kernel for each
-// file measures every paired struct on a device. Where it differs, check_struct() says what that means for the host.
+// Nothing promises that a driver lays a struct out as Clang does for SPIR, or defines the same macros. So one
+// kernel for each file measures every paired struct on a device. Where it differs, check_struct() says what
+// that means for the host.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -24,12 +25,16 @@ struct Measurements {
         expected.push_back(value);
     }
 
-    void add_members(const std::string& type, const Layout& layout, const std::string& path, std::size_t base) {
+    void add_members(const std::string& type, const Layout& layout, const std::string& path,
+                     std::size_t base) {
         for (const Field& field : layout.fields) {
             std::string member = text("((global $0*)cm_out)->$1$2", type, path, field.name);
-            const std::size_t element = field.record ? field.record->stride : std::bit_ceil(field.format->size);
+            const std::size_t element =
+                field.record ? field.record->stride : std::bit_ceil(field.format->size);
             add(text("(global char*)&$0 - (global char*)cm_out", member), base + field.offset);
-            add(text("sizeof($0)", member), field.dimensions.empty() ? element : field.dimensions.front().count * field.dimensions.front().stride);
+            add(text("sizeof($0)", member),
+                field.dimensions.empty() ? element
+                                         : field.dimensions.front().count * field.dimensions.front().stride);
             std::string first = path + field.name;
             for (std::size_t d = 0; d < field.dimensions.size(); ++d) first += "[0]";
             if (field.record) add_members(type, *field.record, first + '.', base + field.offset);
@@ -39,7 +44,9 @@ struct Measurements {
 
 std::string build_options(const Input& file, const SourceOptions& options) {
     // Some drivers take quotes as part of a word, so only a word that needs them gets them.
-    const auto word = [](const std::string& plain) { return plain.find(' ') == std::string::npos ? plain : '"' + plain + '"'; };
+    const auto word = [](const std::string& plain) {
+        return plain.find(' ') == std::string::npos ? plain : '"' + plain + '"';
+    };
     std::string all = text("-w $0", file.flags.back());
     std::vector<std::string> folders = options.include_folders;
     folders.insert(folders.begin(), file.path.has_parent_path() ? file.path.parent_path() : ".");
@@ -70,7 +77,8 @@ private:
 
 class Confirmation {
 public:
-    Confirmation(const cl::Device& device, const SourceOptions& options) : device_(device), context_(device), name_(device_traits(device).name), options_(options) {}
+    Confirmation(const cl::Device& device, const SourceOptions& options)
+        : device_(device), context_(device), name_(device_traits(device).name), options_(options) {}
 
     /// For pairs of one file. Throws if the device cannot compile it.
     void confirm(const std::vector<Pair*>& pairs) const {
@@ -83,7 +91,8 @@ public:
             const Layout& layout = pair->device->block.layout;
             starts.push_back(asked.expected.size());
             asked.add(text("sizeof($0)", pair->device->spelling), layout.stride);
-            if (pair->device->form == Declaration::Form::structure && !layout.bare) asked.add_members(pair->device->spelling, layout, "", 0);
+            if (pair->device->form == Declaration::Form::structure && !layout.bare)
+                asked.add_members(pair->device->spelling, layout, "", 0);
         }
         starts.push_back(asked.expected.size());
         const std::string options = build_options(file, options_);
@@ -91,8 +100,10 @@ public:
         for (std::size_t k = 0; k < pairs.size(); ++k) {
             Pair& pair = *pairs[k];
             pair.confirmed_on = name_;
-            if (std::equal(&measured[starts[k]], measured.data() + starts[k + 1], &asked.expected[starts[k]])) continue;
-            pair.report = check_struct(context_, device_, pair.host->block.layout, source, pair.device->spelling, options);
+            if (std::equal(&measured[starts[k]], measured.data() + starts[k + 1], &asked.expected[starts[k]]))
+                continue;
+            pair.report = check_struct(context_, device_, pair.host->block.layout, source,
+                                       pair.device->spelling, options);
             for (Failure& failure : pair.report.failures) failure.device_place = pair.device->place();
         }
     }
@@ -101,15 +112,20 @@ public:
 
 private:
     /// The file's own kernels become inline, so that no code is made for them.
-    std::vector<cl_ulong> measure(const std::string& source, const Measurements& asked, const std::string& options) const {
-        const cl::Program program(context_, text("#define kernel inline kernel\n#define __kernel inline __kernel\n#line 1\n$0\n\n#undef kernel\n#undef __kernel\n"
-                                                 "kernel void cm_measure(global ulong* cm_out) {\n$1}\n", source, asked.statements));
-        if (program.build(device_, options.c_str()) != CL_SUCCESS) throw Error(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_).substr(0, 2000));
+    std::vector<cl_ulong> measure(const std::string& source, const Measurements& asked,
+                                  const std::string& options) const {
+        const cl::Program program(context_, text("#define kernel inline kernel\n#define __kernel inline "
+                                                 "__kernel\n#line 1\n$0\n\n#undef kernel\n#undef __kernel\n"
+                                                 "kernel void cm_measure(global ulong* cm_out) {\n$1}\n",
+                                                 source, asked.statements));
+        if (program.build(device_, options.c_str()) != CL_SUCCESS)
+            throw Error(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_).substr(0, 2000));
         const cl::CommandQueue queue(context_, device_);
         const Stream<cl_ulong> out(queue, asked.expected.size());
         cl::Kernel kernel(program, "cm_measure");
         kernel.setArg(0, out.buffer());
-        if (queue.enqueueNDRangeKernel(kernel, cl::NullRange, 1) != CL_SUCCESS) throw Error("The measuring kernel does not start.");
+        if (queue.enqueueNDRangeKernel(kernel, cl::NullRange, 1) != CL_SUCCESS)
+            throw Error("The measuring kernel does not start.");
         return out.read(queue);
     }
 
@@ -124,7 +140,9 @@ private:
 std::vector<std::string> confirm_on_device(std::vector<Pair>& pairs, const CheckOptions& options) {
     std::map<const Input*, std::vector<Pair*>> by_file;
     for (Pair& pair : pairs) {
-        if (pair.file->language == Language::opencl && pair.report.ok() && pair.device->form != Declaration::Form::enumeration && pair.device->block.names.back().find("::") == std::string::npos)
+        if (pair.file->language == Language::opencl && pair.report.ok() &&
+            pair.device->form != Declaration::Form::enumeration &&
+            pair.device->block.names.back().find("::") == std::string::npos)
             by_file[pair.file].push_back(&pair);
     }
     if (by_file.empty() || options.device == "none") return {};
@@ -132,7 +150,8 @@ std::vector<std::string> confirm_on_device(std::vector<Pair>& pairs, const Check
     const bool required = !options.device.empty();
     std::optional<Confirmation> confirmation;
     try {
-        confirmation.emplace(required ? find_devices(options.device).front() : default_device(), options.sources);
+        confirmation.emplace(required ? find_devices(options.device).front() : default_device(),
+                             options.sources);
     } catch (const Error&) {
         if (required) throw;
         return {"No OpenCL device was found, so the layouts are those of Clang for 64-bit SPIR."};
@@ -141,11 +160,13 @@ std::vector<std::string> confirm_on_device(std::vector<Pair>& pairs, const Check
     for (const auto& [file, of_file] : by_file) {
         try {
             const QuietErrors quiet;
-confirmation->confirm(of_file);
+            confirmation->confirm(of_file);
         } catch (const Error& error) {
-            const std::string what = text("$0 does not compile on $1", file->path.string(), util::quote(confirmation->name()));
+            const std::string what =
+                text("$0 does not compile on $1", file->path.string(), util::quote(confirmation->name()));
             if (required) util::fail("$0:\n$1", what, error.what());
-            remarks.push_back(what + ", so its layouts are those of Clang for 64-bit SPIR. --device shows why.");
+            remarks.push_back(what +
+                              ", so its layouts are those of Clang for 64-bit SPIR. --device shows why.");
         }
     }
     return remarks;

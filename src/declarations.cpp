@@ -1,4 +1,5 @@
-// Both ends come from one build, so the messages are no stored format. They are CBOR, in which a path need not be UTF-8.
+// Both ends come from one build, so the messages are no stored format. They are CBOR, in which a path need
+// not be UTF-8.
 #include "declarations.hpp"
 
 #include <nlohmann/json.hpp>
@@ -7,8 +8,12 @@ namespace nlohmann {
 
 template <class T>
 struct adl_serializer<std::shared_ptr<const T>> {
-    static void to_json(json& out, const std::shared_ptr<const T>& value) { out = value ? json(*value) : json(); }
-    static void from_json(const json& in, std::shared_ptr<const T>& value) { value = in.is_null() ? nullptr : std::make_shared<const T>(in.get<T>()); }
+    static void to_json(json& out, const std::shared_ptr<const T>& value) {
+        out = value ? json(*value) : json();
+    }
+    static void from_json(const json& in, std::shared_ptr<const T>& value) {
+        value = in.is_null() ? nullptr : std::make_shared<const T>(in.get<T>());
+    }
 };
 
 }  // namespace nlohmann
@@ -26,7 +31,8 @@ inline void from_json(const nlohmann::json& in, Layout& layout);
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dimension, count, stride)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enumerator, name, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, place, any_sign, enum_name, enumerators, row_major)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, offset, format, record, dimensions, matrix, wide_vector, in_union, origin)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, offset, format, record, dimensions, matrix, wide_vector,
+                                   in_union, origin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layout, name, stride, alignment, fields, bare, origin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShaderBlock, names, description, kind, layout, problem)
 
@@ -44,8 +50,12 @@ static std::string to_message(const nlohmann::json& json) {
 
 std::string encode(const ReadRequest& request) { return to_message(request); }
 std::string encode(const ReadResult& result) { return to_message(result); }
-ReadRequest decode_request(const std::string& message) { return nlohmann::json::from_cbor(message).get<ReadRequest>(); }
-ReadResult decode_result(const std::string& message) { return nlohmann::json::from_cbor(message).get<ReadResult>(); }
+ReadRequest decode_request(const std::string& message) {
+    return nlohmann::json::from_cbor(message).get<ReadRequest>();
+}
+ReadResult decode_result(const std::string& message) {
+    return nlohmann::json::from_cbor(message).get<ReadResult>();
+}
 
 }  // namespace cli
 }  // namespace clmarshal

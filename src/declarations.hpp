@@ -1,4 +1,5 @@
-// What a source file or a shader declares, and the messages in which the command and its reader exchange that.
+// What a source file or a shader declares, and the messages in which the command and its reader exchange
+// that.
 #pragma once
 
 #include <clmarshal/compare.hpp>
@@ -26,12 +27,14 @@ struct Declaration {
     Form form = Form::structure;
     std::string spelling{};  ///< in its language: "struct Vertex"
     bool own = true;         ///< it is in the file itself, and not in one that it includes
-    bool renamed = false;  ///< by CLMARSHAL_NAME
-/// Why it can be compared, but can have no accessors: a pointer, say.
+    bool renamed = false;    ///< by CLMARSHAL_NAME
+                             /// Why it can be compared, but can have no accessors: a pointer, say.
     std::string unportable{};
 
     const std::string& name() const { return block.names.front(); }
-    bool answers_to(const std::string& word) const { return std::count(block.names.begin(), block.names.end(), word) != 0; }
+    bool answers_to(const std::string& word) const {
+        return std::count(block.names.begin(), block.names.end(), word) != 0;
+    }
     std::string place() const { return block.layout.origin ? block.layout.origin->place : ""; }
 };
 

@@ -24,15 +24,18 @@ struct Input : ReadResult {
 };
 
 /// Throws, with the file's name first. `wanted` is as in ReadRequest.
-Input read_input(const std::filesystem::path& path, Side side, const SourceOptions& options, const std::vector<std::string>& wanted);
+Input read_input(const std::filesystem::path& path, Side side, const SourceOptions& options,
+                 const std::vector<std::string>& wanted);
 
-/// Throws unless the name tells one declaration. Those of the file itself hide those of the files that it includes.
+/// Throws unless the name tells one declaration. Those of the file itself hide those of the files that it
+/// includes.
 const Declaration& declaration_named(const Input& input, const std::string& name);
 
 /// "a, b and 12 more", of its structs and blocks.
 std::string list_types(const Input& input);
 
 /// A Make rule by which `output` depends on all the files that were read.
-void write_depfile(const SourceOptions& options, const std::filesystem::path& output, const std::vector<Input>& inputs);
+void write_depfile(const SourceOptions& options, const std::filesystem::path& output,
+                   const std::vector<Input>& inputs);
 
 }  // namespace clmarshal::cli

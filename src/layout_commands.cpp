@@ -46,15 +46,17 @@ OpenclOptions opencl_options(const GenOptions& options) {
 int run_gen(const GenOptions& options) {
     const OpenclOptions opencl = opencl_options(options);
     const Selected selected = select_layouts(options.files, options.selection, true);
-const std::vector<Layout>& layouts = selected.layouts;
-const std::string source = in_file(util::join({options.files.begin(), options.files.end()}, ", "), [&] {
-    if (options.language == "json") return layouts.size() == 1 ? layout_to_json(layouts.front()) : layouts_to_json(layouts);
-    return options.language == "glsl" ? glsl_source(glsl_buffers(layouts, options.buffers, options.glsl)) : opencl_source(layouts, opencl);
-});
-selected.protect_from(options.output);
-selected.protect_from(options.support);
-write_depfile(options.selection.sources, options.output, selected.inputs);
-if (!options.support.empty()) write_or_check(options, options.support, opencl_support_source());
+    const std::vector<Layout>& layouts = selected.layouts;
+    const std::string source = in_file(util::join({options.files.begin(), options.files.end()}, ", "), [&] {
+        if (options.language == "json")
+            return layouts.size() == 1 ? layout_to_json(layouts.front()) : layouts_to_json(layouts);
+        return options.language == "glsl" ? glsl_source(glsl_buffers(layouts, options.buffers, options.glsl))
+                                          : opencl_source(layouts, opencl);
+    });
+    selected.protect_from(options.output);
+    selected.protect_from(options.support);
+    write_depfile(options.selection.sources, options.output, selected.inputs);
+    if (!options.support.empty()) write_or_check(options, options.support, opencl_support_source());
     write_or_check(options, options.output, source);
     return 0;
 }
@@ -70,11 +72,11 @@ int run_explain(const ExplainOptions& options) {
         return gltf::vertex_layouts(document);
     });
     if (layouts.empty()) {
-    const Selected selected = select_layouts({options.input}, options.selection, false);
-    selected.protect_from(options.svg);
-    layouts = selected.layouts;
-}
-if (!options.svg.empty()) write_text(options.svg, explain_svg(layouts));
+        const Selected selected = select_layouts({options.input}, options.selection, false);
+        selected.protect_from(options.svg);
+        layouts = selected.layouts;
+    }
+    if (!options.svg.empty()) write_text(options.svg, explain_svg(layouts));
     for (const Layout& layout : layouts)
         std::cout << (&layout == layouts.data() ? "" : "\n") << explain(layout);
     return 0;

@@ -11,30 +11,42 @@ constexpr int refused = 1;
 constexpr int wrong_usage = 2;
 
 /// Each use takes one value, so that a file may follow.
-CLI::Option* add_list(CLI::App* command, const std::string& name, std::vector<std::string>& values, const std::string& help, const std::string& value_name) {
+CLI::Option* add_list(CLI::App* command, const std::string& name, std::vector<std::string>& values,
+                      const std::string& help, const std::string& value_name) {
     return command->add_option(name, values, help)->allow_extra_args(false)->type_name(value_name);
 }
 
 /// The value must have these signs in this order, each between other text.
 CLI::Validator with_signs(const std::string& signs) {
     return {[signs](const std::string& value) {
-        std::size_t at = 0;
-        for (const char sign : signs) at = at < value.size() ? value.find(sign, at + 1) : at;
-        return at < value.size() && at + 1 < value.size() ? "" : "the value is not of the form that --help shows";
-    }, ""};
+                std::size_t at = 0;
+                for (const char sign : signs) at = at < value.size() ? value.find(sign, at + 1) : at;
+                return at < value.size() && at + 1 < value.size()
+                           ? ""
+                           : "the value is not of the form that --help shows";
+            },
+            ""};
 }
 
 void add_source_options(CLI::App* command, SourceOptions& options) {
     add_list(command, "-I", options.include_folders, "Add an include folder", "DIR")->group("Sources");
     add_list(command, "-D", options.macros, "Define a macro", "MACRO")->group("Sources");
-    command->add_option("--target", options.target, "The host's platform, such as aarch64-linux-gnu (default: this one)")->group("Sources");
-    add_list(command, "--host-flag", options.host_flags, "For Clang on C and C++, as --host-flag=-fshort-enums", "FLAG")->group("Sources");
-    add_list(command, "--device-flag", options.device_flags, "For the compilers of OpenCL C", "FLAG")->group("Sources");
+    command
+        ->add_option("--target", options.target,
+                     "The host's platform, such as aarch64-linux-gnu (default: this one)")
+        ->group("Sources");
+    add_list(command, "--host-flag", options.host_flags,
+             "For Clang on C and C++, as --host-flag=-fshort-enums", "FLAG")
+        ->group("Sources");
+    add_list(command, "--device-flag", options.device_flags, "For the compilers of OpenCL C", "FLAG")
+        ->group("Sources");
 }
 
 void add_selection(CLI::App* command, Selection& selection) {
-    add_list(command, "--type", selection.types, "A struct, typedef or block (default: the file's own structs)", "NAME");
-    add_list(command, "--format", selection.formats, "Read a member in another format", "TYPE.MEMBER=FORMAT")->check(with_signs(".="));
+    add_list(command, "--type", selection.types,
+             "A struct, typedef or block (default: the file's own structs)", "NAME");
+    add_list(command, "--format", selection.formats, "Read a member in another format", "TYPE.MEMBER=FORMAT")
+        ->check(with_signs(".="));
     add_source_options(command, selection.sources);
 }
 
@@ -46,19 +58,27 @@ int run(int argc, char** argv) {
     const std::string device_help = "Part of a device or platform name (default: $CLMARSHAL_DEVICE)";
 
     CheckOptions checked;
-CLI::App* check = app.add_subcommand("check", "Compare the host's structs with those of kernels and shaders");
-check->add_option("host", checked.host, "A C or C++ file, or layout JSON")->required();
-check->add_option("devices", checked.devices, "OpenCL C or SPIR-V files")->required();
-add_list(check, "--pair", checked.pairs, "Compare only such pairs (default: those of one name)", "HOST_TYPE=DEVICE_TYPE")->check(with_signs("="));
-add_list(check, "--skip", checked.skipped, "A name that the two sides share by chance", "NAME");
-check->add_option("--device", checked.device, "The OpenCL device that must confirm the layouts, or none (default: any that is there)");
-check->add_flag("--json", checked.json, "Print JSON");
-check->add_option("--depfile", checked.sources.depfile, "With it, a Make rule that names the files that were read")->group("Builds")
-    ->needs(check->add_option("--stamp", checked.stamp, "A file to write if all agree")->group("Builds"));
-add_source_options(check, checked.sources);
-check->callback([&] { status = run_check(checked); });
+    CLI::App* check =
+        app.add_subcommand("check", "Compare the host's structs with those of kernels and shaders");
+    check->add_option("host", checked.host, "A C or C++ file, or layout JSON")->required();
+    check->add_option("devices", checked.devices, "OpenCL C or SPIR-V files")->required();
+    add_list(check, "--pair", checked.pairs, "Compare only such pairs (default: those of one name)",
+             "HOST_TYPE=DEVICE_TYPE")
+        ->check(with_signs("="));
+    add_list(check, "--skip", checked.skipped, "A name that the two sides share by chance", "NAME");
+    check->add_option(
+        "--device", checked.device,
+        "The OpenCL device that must confirm the layouts, or none (default: any that is there)");
+    check->add_flag("--json", checked.json, "Print JSON");
+    check
+        ->add_option("--depfile", checked.sources.depfile,
+                     "With it, a Make rule that names the files that were read")
+        ->group("Builds")
+        ->needs(check->add_option("--stamp", checked.stamp, "A file to write if all agree")->group("Builds"));
+    add_source_options(check, checked.sources);
+    check->callback([&] { status = run_check(checked); });
 
-bool devices_json = false;
+    bool devices_json = false;
     CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices and their traits");
     devices->add_flag("--json", devices_json, "Print JSON");
     devices->callback([&] { status = run_devices(devices_json); });
@@ -91,15 +111,18 @@ bool devices_json = false;
 
     GenOptions generated;
     CLI::App* gen = app.add_subcommand("gen", "Write accessors, or layout JSON, for structs");
-    gen->add_option("files", generated.files, "C or C++ headers, OpenCL C, SPIR-V or layout JSON")->required();
-add_selection(gen, generated.selection);
+    gen->add_option("files", generated.files, "C or C++ headers, OpenCL C, SPIR-V or layout JSON")
+        ->required();
+    add_selection(gen, generated.selection);
     gen->add_option("--lang", generated.language, "Language")
         ->check(CLI::IsMember({"opencl", "glsl", "json"}))
         ->capture_default_str();
     CLI::Option* output = gen->add_option("-o,--output", generated.output, "Default: standard output");
     gen->add_flag("--check", generated.check, "Write nothing; exit 1 if the output is stale")->needs(output);
-    gen->add_option("--depfile", generated.selection.sources.depfile, "Write a Make rule that names the files that were read")->needs(output);
-gen->add_option("--support", generated.support,
+    gen->add_option("--depfile", generated.selection.sources.depfile,
+                    "Write a Make rule that names the files that were read")
+        ->needs(output);
+    gen->add_option("--support", generated.support,
                     "Put the shared helpers in this file, which the output includes")
         ->needs(output)
         ->group("OpenCL");
@@ -115,8 +138,11 @@ gen->add_option("--support", generated.support,
     ExplainOptions explained;
     CLI::App* explain =
         app.add_subcommand("explain", "Show a byte map of a layout, or of a glTF file's vertices");
-    explain->add_option("file", explained.input, "A C or C++ header, OpenCL C, SPIR-V, layout JSON, .gltf or .glb")->required();
-add_selection(explain, explained.selection);
+    explain
+        ->add_option("file", explained.input,
+                     "A C or C++ header, OpenCL C, SPIR-V, layout JSON, .gltf or .glb")
+        ->required();
+    add_selection(explain, explained.selection);
     explain->add_option("--svg", explained.svg, "Also draw it");
     explain->callback([&] { status = run_explain(explained); });
 

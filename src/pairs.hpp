@@ -18,9 +18,11 @@ struct Pair {
 std::array<std::string, 2> pair_names(const std::string& option);
 
 /// The pairs that were asked for, or else those of one name, each with its report.
-std::vector<Pair> compare_pairs(const Input& host, const std::vector<Input>& devices, const CheckOptions& options);
+std::vector<Pair> compare_pairs(const Input& host, const std::vector<Input>& devices,
+                                const CheckOptions& options);
 
-/// Asks a device's compiler about the OpenCL structs that agree. Gives remarks on files that could not be confirmed.
+/// Asks a device's compiler about the OpenCL structs that agree. Gives remarks on files that could not be
+/// confirmed.
 std::vector<std::string> confirm_on_device(std::vector<Pair>& pairs, const CheckOptions& options);
 
 }  // namespace clmarshal::cli

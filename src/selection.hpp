@@ -20,6 +20,7 @@ struct Selected {
 };
 
 /// With `portable`, a struct that holds a pointer is refused.
-Selected select_layouts(const std::vector<std::filesystem::path>& paths, const Selection& selection, bool portable);
+Selected select_layouts(const std::vector<std::filesystem::path>& paths, const Selection& selection,
+                        bool portable);
 
 }  // namespace clmarshal::cli

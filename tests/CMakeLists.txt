@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 find_package(glm CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(Python3 REQUIRED)
+find_package(spirv_cross_c_shared CONFIG REQUIRED)
 
 set(CLMARSHAL_MESHES "" CACHE PATH "A folder of glTF files and their expected.json, to test capture on")
 set(CLMARSHAL_STRUCT_SEED 1 CACHE STRING "Seed of the random C++ structs")
@@ -33,6 +34,7 @@ endfunction()
 # Host code, under ASan and UBSan.
 add_test_program(host json_test.cpp codec/codec_test.cpp host/convert_test.cpp layout/block_layout_test.cpp
     layout/builder_test.cpp layout/format_test.cpp targets/glsl_test.cpp targets/opencl_test.cpp reflect/layout_of_test.cpp
+    reflect/shared_bytes_test.cpp compare/compare_test.cpp
     fuzz/input_test.cpp)
 get_target_property(gltf_sources clmarshal_gltf SOURCES)
 list(TRANSFORM gltf_sources PREPEND "${PROJECT_SOURCE_DIR}/src/")
@@ -54,7 +56,7 @@ endforeach()
 # optimisation. PoCL is made to run them with it.
 set(opencl_sources support/oclgrind.cpp support/stand_in.cpp opencl/accessors_test.cpp opencl/build_test.cpp opencl/check_struct_test.cpp
     opencl/driver_fault_test.cpp opencl/formats_test.cpp opencl/group_test.cpp opencl/lesser_device_test.cpp opencl/route_fault_test.cpp
-    opencl/self_test_test.cpp opencl/stream_test.cpp launch/arguments_test.cpp launch/launch_test.cpp
+    opencl/self_test_test.cpp opencl/shared_bytes_test.cpp opencl/stream_test.cpp launch/arguments_test.cpp launch/launch_test.cpp
     bulk/capture_test.cpp bulk/convert_test.cpp bulk/filter_test.cpp bulk/pose_test.cpp bulk/transform_test.cpp)
 add_test_program(opencl ${opencl_sources})
 add_test_program(sanitized ${opencl_sources})
@@ -74,14 +76,15 @@ set_property(TEST threads APPEND PROPERTY ENVIRONMENT "TSAN_OPTIONS=ignore_nonin
 # GL, Vulkan, and random layouts and structs on everything.
 add_custom_command(OUTPUT random_structs.cpp DEPENDS property/make_structs.py VERBATIM
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/property/make_structs.py" ${CLMARSHAL_STRUCT_SEED} ${CLMARSHAL_STRUCT_COUNT} random_structs.cpp)
-add_test_program(graphics graphics/block_test.cpp graphics/gl_test.cpp graphics/glsl_test.cpp property/layouts_test.cpp random_structs.cpp)
-target_link_libraries(graphics_tests PRIVATE graphics_support)
+add_test_program(graphics graphics/block_test.cpp graphics/gl_test.cpp graphics/glsl_test.cpp graphics/shader_check_test.cpp
+    property/layouts_test.cpp random_structs.cpp)
+target_link_libraries(graphics_tests PRIVATE graphics_support spirv-cross-c-shared)
 add_driver_test(graphics pocl graphics_tests)
 add_driver_test(random_on_rusticl rusticl graphics_tests --gtest_filter=Promises.*)
 add_driver_test(random_on_oclgrind oclgrind "${oclgrind}" $<TARGET_FILE:graphics_tests> --gtest_filter=Promises.*)
 
 # The command, the generator, compile errors, packages and the manual, as users meet them.
-foreach(script capture pose compression commands generator compiler package docs layers)
+foreach(script capture pose compression check commands generator compiler package docs layers)
     add_driver_test(${script} pocl "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/command/${script}_test.py")
     set_property(TEST ${script} APPEND PROPERTY ENVIRONMENT "CLMARSHAL_BUILD=${PROJECT_BINARY_DIR}" "CLMARSHAL_MESHES=${CLMARSHAL_MESHES}")
 endforeach()

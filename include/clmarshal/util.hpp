@@ -1,5 +1,6 @@
 // Small helpers for tools that are built on the library, as the clmarshal command is: messages in its style,
-// arithmetic on sizes, the rules by which reflection names things, and the rule by which JSON numbers are read.
+// arithmetic on sizes, the rules by which reflection names things, and the rule by which JSON numbers are
+// read.
 #pragma once
 
 #include "base/bits.hpp"

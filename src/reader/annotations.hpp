@@ -1,4 +1,5 @@
-// What a header tells reflection through clmarshal's macros and adapters. Reading them makes both see one layout.
+// What a header tells reflection through clmarshal's macros and adapters. Reading them makes both see one
+// layout.
 #pragma once
 
 #include <map>
@@ -11,7 +12,8 @@ namespace clmarshal::cli {
 struct Annotations {
     std::map<std::string, std::string> names;         ///< CLMARSHAL_NAME
     std::map<std::string, std::string> type_formats;  ///< CLMARSHAL_TYPE_FORMAT, and our own compact types
-    std::map<std::pair<std::string, std::uint64_t>, std::string> member_formats;  ///< by the hash of the member's name
+    std::map<std::pair<std::string, std::uint64_t>, std::string>
+        member_formats;  ///< by the hash of the member's name
     std::map<std::string, CXType> adapters;
 
     /// Takes whatever the declaration has of these.

@@ -23,25 +23,34 @@ inline std::string name_of(CXCursor cursor) {
 
 inline std::vector<CXCursor> children_of(CXCursor parent) {
     std::vector<CXCursor> children;
-    clang_visitChildren(parent, [](CXCursor child, CXCursor /*parent*/, CXClientData list) {
-        static_cast<std::vector<CXCursor>*>(list)->push_back(child);
-        return CXChildVisit_Continue;
-    }, &children);
+    clang_visitChildren(
+        parent,
+        [](CXCursor child, CXCursor /*parent*/, CXClientData list) {
+            static_cast<std::vector<CXCursor>*>(list)->push_back(child);
+            return CXChildVisit_Continue;
+        },
+        &children);
     return children;
 }
 
 /// Unlike children_of(), this works on a template's instance.
 inline std::vector<CXCursor> fields_of(CXType record) {
     std::vector<CXCursor> fields;
-    clang_Type_visitFields(record, [](CXCursor field, CXClientData list) {
-        static_cast<std::vector<CXCursor>*>(list)->push_back(field);
-        return CXVisit_Continue;
-    }, &fields);
+    clang_Type_visitFields(
+        record,
+        [](CXCursor field, CXClientData list) {
+            static_cast<std::vector<CXCursor>*>(list)->push_back(field);
+            return CXVisit_Continue;
+        },
+        &fields);
     return fields;
 }
 
 /// The type without typedefs, qualifiers or an address space, if it is a struct or an enum.
-inline CXType declared_type(CXType type) { return clang_getCanonicalType(clang_getCursorType(clang_getTypeDeclaration(clang_getCanonicalType(type)))); }
+inline CXType declared_type(CXType type) {
+    return clang_getCanonicalType(
+        clang_getCursorType(clang_getTypeDeclaration(clang_getCanonicalType(type))));
+}
 
 /// The same for each mention of a struct or an enum, and different for any other.
 inline std::string identity_of(CXType type) {
@@ -49,7 +58,8 @@ inline std::string identity_of(CXType type) {
     unsigned offset = 0;
     clang_getSpellingLocation(clang_getCursorLocation(declaration), nullptr, nullptr, nullptr, &offset);
     // One macro may declare several unnamed structs, which then have one spelling.
-    return take(clang_getTypeSpelling(declared_type(type))) + '@' + std::to_string(offset) + '#' + std::to_string(clang_hashCursor(declaration));
+    return take(clang_getTypeSpelling(declared_type(type))) + '@' + std::to_string(offset) + '#' +
+           std::to_string(clang_hashCursor(declaration));
 }
 
 /// "scene.h:12".

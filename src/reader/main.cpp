@@ -1,5 +1,6 @@
-// clmarshal-reader: reads one source file or SPIR-V module for the command, which gives it a request on standard input.
-// It is a process of its own, since libclang crashes an OpenCL driver that holds another LLVM.
+// clmarshal-reader: reads one source file or SPIR-V module for the command, which gives it a request on
+// standard input. It is a process of its own, since libclang crashes an OpenCL driver that holds another
+// LLVM.
 #include <clmarshal/spirv.hpp>
 #include <cstring>
 #include <iostream>
@@ -13,7 +14,9 @@ namespace {
 
 ReadResult read_spirv(const std::string& path) {
     const MappedFile file(path);
-    if (file.bytes().size() % 4 != 0) util::fail("The SPIR-V module is damaged: its $0 bytes are no whole number of words.", file.bytes().size());
+    if (file.bytes().size() % 4 != 0)
+        util::fail("The SPIR-V module is damaged: its $0 bytes are no whole number of words.",
+                   file.bytes().size());
     std::vector<std::uint32_t> words(file.bytes().size() / 4);
     std::memcpy(words.data(), file.bytes().data(), file.bytes().size());
     if (words.front() == __builtin_bswap32(SpvMagicNumber)) {

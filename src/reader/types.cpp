@@ -9,12 +9,15 @@ using util::text;
 
 namespace {
 
-std::size_t bytes_in(CXType type) { return static_cast<std::size_t>(std::max(clang_Type_getSizeOf(type), 0LL)); }
+std::size_t bytes_in(CXType type) {
+    return static_cast<std::size_t>(std::max(clang_Type_getSizeOf(type), 0LL));
+}
 
 /// One step toward the type behind a typedef or a qualified name. Nothing at the end.
 std::optional<CXType> unwrapped(CXType type) {
     if (type.kind == CXType_Elaborated) return clang_Type_getNamedType(type);
-    if (type.kind == CXType_Typedef) return clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type));
+    if (type.kind == CXType_Typedef)
+        return clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type));
     return std::nullopt;
 }
 
@@ -24,8 +27,11 @@ bool is_signed(CXType integer) { return integer.kind >= CXType_Char_S && integer
 Format number_format(CXType type) {
     const std::size_t size = bytes_in(type);
     if (type.kind == CXType_Bool) return "bool8";
-    if (type.kind >= CXType_Char_U && type.kind <= CXType_Int128 && size <= 8) return text("$0int$1", is_signed(type) ? "s" : "u", 8 * size);
-    if (type.kind == CXType_Half || type.kind == CXType_Float16 || type.kind == CXType_Float || type.kind == CXType_Double) return text("float$0", 8 * size);
+    if (type.kind >= CXType_Char_U && type.kind <= CXType_Int128 && size <= 8)
+        return text("$0int$1", is_signed(type) ? "s" : "u", 8 * size);
+    if (type.kind == CXType_Half || type.kind == CXType_Float16 || type.kind == CXType_Float ||
+        type.kind == CXType_Double)
+        return text("float$0", 8 * size);
     return type.kind == CXType_BFloat16 ? "bfloat16" : Format();
 }
 
@@ -38,7 +44,8 @@ Field enum_field(CXType type) {
         // C's enumerators are ints whatever the enum is, so values are compared by their bits.
         const auto bits = static_cast<std::int64_t>(clang_getEnumConstantDeclUnsignedValue(child));
         const std::int64_t value = clang_getEnumConstantDeclValue(child);
-        origin.enumerators.push_back({name_of(child), bytes_in(integer) >= 4 || is_signed(integer) ? value : bits});
+        origin.enumerators.push_back(
+            {name_of(child), bytes_in(integer) >= 4 || is_signed(integer) ? value : bits});
     }
     return {.format = number_format(integer), .origin = std::make_shared<const Origin>(std::move(origin))};
 }
@@ -62,7 +69,9 @@ Field matrix_of(const Field& component, std::size_t columns, std::size_t rows, s
 
 bool holds_host_pointer(CXCursor member) {
     return (member.kind == CXCursor_CXXBaseSpecifier && clang_isVirtualBase(member) != 0) ||
-           ((member.kind == CXCursor_CXXMethod || member.kind == CXCursor_Destructor || member.kind == CXCursor_ConversionFunction) && clang_CXXMethod_isVirtual(member) != 0);
+           ((member.kind == CXCursor_CXXMethod || member.kind == CXCursor_Destructor ||
+             member.kind == CXCursor_ConversionFunction) &&
+            clang_CXXMethod_isVirtual(member) != 0);
 }
 
 }  // namespace
@@ -74,14 +83,17 @@ void TypeReader::read(CXType type, Declaration& declaration) {
     const std::shared_ptr<const Origin> origin = layout.origin;
     try {
         // An instance of a template that nothing has used yet has no layout.
-        if (clang_Type_getSizeOf(type) < 0 && clang_Type_getNumTemplateArguments(type) > 0) type = unit_.type_named(source_spelling(type)).value_or(type);
+        if (clang_Type_getSizeOf(type) < 0 && clang_Type_getNumTemplateArguments(type) > 0)
+            type = unit_.type_named(source_spelling(type)).value_or(type);
         if (clang_Type_getSizeOf(type) < 0) fail("it is declared, but not defined.");
         Field field = field_of(type, declaration.name());
         if (field.record && field.dimensions.empty()) {
             layout = *field.record;
         } else {
             field.name = "value";
-            layout = {.name = declaration.name(), .fields = {field}, .bare = field.format && field.dimensions.empty() && !field.is_counter()};
+            layout = {.name = declaration.name(),
+                      .fields = {field},
+                      .bare = field.format && field.dimensions.empty() && !field.is_counter()};
         }
         if (layout.name.empty()) layout.name = util::device_type_name(declaration.name());
         layout.alignment = static_cast<std::size_t>(clang_Type_getAlignOf(type));
@@ -103,7 +115,8 @@ Field TypeReader::field_of(CXType type, const std::string& name) {
         // To a compiler, cl_float3 is cl_float4.
         if (!alias.starts_with("cl_") || !alias.ends_with('3')) continue;
         Field four = field_of(clang_getCanonicalType(written), name);
-        if (four.format && four.format->components == 4) four.format = four.format->name.substr(0, four.format->name.size() - 1) + '3';
+        if (four.format && four.format->components == 4)
+            four.format = four.format->name.substr(0, four.format->name.size() - 1) + '3';
         return four;
     }
     const CXType real = clang_getCanonicalType(type);
@@ -112,7 +125,10 @@ Field TypeReader::field_of(CXType type, const std::string& name) {
     if (const Format format = number_format(real)) {
         // Whether plain char has a sign is the compiler's choice.
         const bool plain_char = real.kind == CXType_Char_U || real.kind == CXType_Char_S;
-        return {.format = format, .origin = plain_char && !arrays_stay_ ? std::make_shared<const Origin>(Origin{.any_sign = true}) : nullptr};
+        return {.format = format,
+                .origin = plain_char && !arrays_stay_
+                              ? std::make_shared<const Origin>(Origin{.any_sign = true})
+                              : nullptr};
     }
     switch (real.kind) {
         case CXType_Enum: return enum_field(real);
@@ -126,19 +142,27 @@ Field TypeReader::field_of(CXType type, const std::string& name) {
             unportable_ = text("$0 is an array without a length. Ask for the type of its elements.", name);
             return repeated(field_of(element, name), 2, bytes_in(element));  // two show the stride
         case CXType_Pointer:
-            unportable_ = text("$0 is a pointer, which means nothing on another device. Store an index into a second stream.", name);
-            return {.format = text("uint$0", 8 * bytes_in(real)), .origin = std::make_shared<const Origin>(Origin{.any_sign = true})};
+            unportable_ = text(
+                "$0 is a pointer, which means nothing on another device. Store an index into a second "
+                "stream.",
+                name);
+            return {.format = text("uint$0", 8 * bytes_in(real)),
+                    .origin = std::make_shared<const Origin>(Origin{.any_sign = true})};
         case CXType_Record:
             if (std::optional<Field> known = library_type(written, name)) return *known;
             return {.record = record_of(declared_type(real), name)};
-        default: fail("$0 has the type `$1`, which cannot be shared with a device.", name, take(clang_getTypeSpelling(type)));
+        default:
+            fail("$0 has the type `$1`, which cannot be shared with a device.", name,
+                 take(clang_getTypeSpelling(type)));
     }
 }
 
 Field TypeReader::array_of(CXType element, std::size_t count, const std::string& name) {
     const Field one = field_of(element, name);
-    const bool number = one.format && one.format->components == 1 && one.dimensions.empty() && one.format->scalar != Scalar::boolean && !one.is_counter() &&
-                        clang_getCanonicalType(element).kind != CXType_Enum && one.format->size == bytes_in(element);
+    const bool number = one.format && one.format->components == 1 && one.dimensions.empty() &&
+                        one.format->scalar != Scalar::boolean && !one.is_counter() &&
+                        clang_getCanonicalType(element).kind != CXType_Enum &&
+                        one.format->size == bytes_in(element);
     if (!number || count < 2 || count > 4 || arrays_stay_) return repeated(one, count, bytes_in(element));
     return {.format = vector_format(one.format, count), .origin = one.origin};
 }
@@ -147,19 +171,24 @@ Field TypeReader::array_of(CXType element, std::size_t count, const std::string&
 std::optional<Field> TypeReader::library_type(CXType written, const std::string& name) {
     const CXType type = declared_type(written);
     const std::string identity = identity_of(type);
-    if (const auto format = annotations_.type_formats.find(identity); format != annotations_.type_formats.end()) {
+    if (const auto format = annotations_.type_formats.find(identity);
+        format != annotations_.type_formats.end()) {
         Field field = repeated({.format = "uint8"}, bytes_in(type), 1);
         reformat(field, format->second, name);
         return field;
     }
-    if (const auto adapter = annotations_.adapters.find(identity); adapter != annotations_.adapters.end()) return field_of(adapter->second, name);
+    if (const auto adapter = annotations_.adapters.find(identity); adapter != annotations_.adapters.end())
+        return field_of(adapter->second, name);
 
     const CXCursor declaration = clang_getTypeDeclaration(type);
-    for (const CXCursor arm : declaration.kind == CXCursor_UnionDecl ? fields_of(type) : std::vector<CXCursor>()) {
+    for (const CXCursor arm :
+         declaration.kind == CXCursor_UnionDecl ? fields_of(type) : std::vector<CXCursor>()) {
         const CXType array = clang_getCanonicalType(clang_getCursorType(arm));
-        if (name_of(arm) != "s" || array.kind != CXType_ConstantArray || bytes_in(array) != bytes_in(type)) continue;
+        if (name_of(arm) != "s" || array.kind != CXType_ConstantArray || bytes_in(array) != bytes_in(type))
+            continue;
         const Field component = field_of(clang_getElementType(array), name);
-        if (component.format && component.format->components == 1 && component.dimensions.empty()) return vector_of(component, static_cast<std::size_t>(clang_getNumElements(array)));
+        if (component.format && component.format->components == 1 && component.dimensions.empty())
+            return vector_of(component, static_cast<std::size_t>(clang_getNumElements(array)));
     }
 
     const std::vector<std::string> scopes = scopes_of(declaration);
@@ -167,31 +196,51 @@ std::optional<Field> TypeReader::library_type(CXType written, const std::string&
     const std::string known = library + "::" + name_of(declaration);
     // As it was written, an argument keeps its typedef's name.
     const auto argument = [&](unsigned k) {
-        const bool direct = written.kind != CXType_Record && name_of(clang_getTypeDeclaration(written)) == name_of(declaration);
+        const bool direct = written.kind != CXType_Record &&
+                            name_of(clang_getTypeDeclaration(written)) == name_of(declaration);
         return clang_Type_getTemplateArgumentAsType(direct ? written : type, k);
     };
-    const auto number = [&](std::size_t k) { return std::size_t{std::stoul(template_arguments(type).at(k))}; };
+    const auto number = [&](std::size_t k) {
+        return std::size_t{std::stoul(template_arguments(type).at(k))};
+    };
     if (known == "std::array" || known == "clmarshal::vec") return array_of(argument(0), number(1), name);
     if (known == "std::atomic") return field_of(argument(0), name);
     if (known == "std::complex") return vector_of(field_of(argument(0), name), 2);
-    if (known == "clmarshal::mat") return matrix_of(field_of(argument(0), name), number(1), bytes_in(type) / number(1) / bytes_in(argument(0)), bytes_in(type));
-    if (known == "glm::vec") return number(0) == 1 ? field_of(argument(1), name) : array_of(argument(1), number(0), name);
-    if (known == "glm::mat") return matrix_of(field_of(argument(2), name), number(0), number(1), bytes_in(type));
-    if (known == "glm::qua") return Field{.format = text("$0x4$1", field_of(argument(0), name).format->name, clang_Type_getOffsetOf(type, "x") == 0 ? "" : "-wxyz")};
-    if (library == "std" && known != "std::pair") fail("$0 is a $1, whose bytes only the host understands. Use a fixed-size array, or an offset into a second stream.", name, known);
+    if (known == "clmarshal::mat")
+        return matrix_of(field_of(argument(0), name), number(1),
+                         bytes_in(type) / number(1) / bytes_in(argument(0)), bytes_in(type));
+    if (known == "glm::vec")
+        return number(0) == 1 ? field_of(argument(1), name) : array_of(argument(1), number(0), name);
+    if (known == "glm::mat")
+        return matrix_of(field_of(argument(2), name), number(0), number(1), bytes_in(type));
+    if (known == "glm::qua")
+        return Field{.format = text("$0x4$1", field_of(argument(0), name).format->name,
+                                    clang_Type_getOffsetOf(type, "x") == 0 ? "" : "-wxyz")};
+    if (library == "std" && known != "std::pair")
+        fail(
+            "$0 is a $1, whose bytes only the host understands. Use a fixed-size array, or an offset into a "
+            "second stream.",
+            name, known);
     return std::nullopt;
 }
 
 std::shared_ptr<const Layout> TypeReader::record_of(CXType type, const std::string& name) {
     const std::string identity = identity_of(type);
     if (!records_.contains(identity)) {
-        if (++depth_ > limits::nesting) fail("$0: structs nest deeper than the limit of $1.", name, limits::nesting);
+        if (++depth_ > limits::nesting)
+            fail("$0: structs nest deeper than the limit of $1.", name, limits::nesting);
         const std::string outer_unportable = std::exchange(unportable_, {});
         const std::string spelling = source_spelling(type);
         const bool unnamed = spelling.ends_with(')');
         const auto given = annotations_.names.find(identity);
-        Layout layout{given != annotations_.names.end() ? given->second : unnamed ? "" : util::device_type_name(spelling.substr(spelling.starts_with("struct ") || spelling.starts_with("union ") ? spelling.find(' ') + 1 : 0)),
-                      bytes_in(type), static_cast<std::size_t>(clang_Type_getAlignOf(type)), fields_with_bases(type, name)};
+        Layout layout{given != annotations_.names.end() ? given->second
+                      : unnamed                         ? ""
+                                                        : util::device_type_name(spelling.substr(
+                                                              spelling.starts_with("struct ") || spelling.starts_with("union ")
+                                                                  ? spelling.find(' ') + 1
+                                                                  : 0)),
+                      bytes_in(type), static_cast<std::size_t>(clang_Type_getAlignOf(type)),
+                      fields_with_bases(type, name)};
         for (Field& field : layout.fields) {
             if (!field.record || !field.record->name.empty()) continue;
             Layout named = *field.record;
@@ -199,8 +248,10 @@ std::shared_ptr<const Layout> TypeReader::record_of(CXType type, const std::stri
             field.record = std::make_shared<const Layout>(std::move(named));
         }
         mark_unions(layout);
-        layout.stride = std::max(layout.stride, layout.extent());  // an array without a length is in no sizeof
-        records_[identity] = {std::make_shared<const Layout>(std::move(layout)), std::exchange(unportable_, outer_unportable)};
+        layout.stride =
+            std::max(layout.stride, layout.extent());  // an array without a length is in no sizeof
+        records_[identity] = {std::make_shared<const Layout>(std::move(layout)),
+                              std::exchange(unportable_, outer_unportable)};
         --depth_;
     }
     const Record& record = records_.at(identity);
@@ -218,9 +269,11 @@ std::vector<Field> TypeReader::fields_with_bases(CXType type, const std::string&
         placed = placed && offset;
         Field whole = field_of(base, name);
         whole.name = whole.record ? whole.record->name : name_of(clang_getTypeDeclaration(base));
-        inherited.push_back({whole.name, 0, offset.value_or(0), whole.record ? whole.record->fields : std::vector{whole}});
+        inherited.push_back(
+            {whole.name, 0, offset.value_or(0), whole.record ? whole.record->fields : std::vector{whole}});
     }
-    if (!placed) fail("the compiler does not tell where the bases of $0 lie. Declare it outside any function.", name);
+    if (!placed)
+        fail("the compiler does not tell where the bases of $0 lie. Declare it outside any function.", name);
     std::vector<Field> own;
     add_members(type, 0, name, own);
     std::vector<Field> fields = util::with_inherited(std::move(own), std::move(inherited));
@@ -232,11 +285,13 @@ void TypeReader::apply_formats(CXType owner, const std::string& name, std::vecto
     const std::string identity = identity_of(owner);
     for (Field& field : fields) {
         const auto format = annotations_.member_formats.find({identity, util::hash(field.name)});
-        if (format != annotations_.member_formats.end()) reformat(field, format->second, text("$0.$1", name, field.name));
+        if (format != annotations_.member_formats.end())
+            reformat(field, format->second, text("$0.$1", name, field.name));
     }
 }
 
-void TypeReader::add_members(CXType type, std::size_t first_bit, const std::string& name, std::vector<Field>& fields) {
+void TypeReader::add_members(CXType type, std::size_t first_bit, const std::string& name,
+                             std::vector<Field>& fields) {
     for (const CXCursor member : fields_of(type)) {
         const CXType its_type = clang_getCursorType(member);
         const std::size_t bit = first_bit + static_cast<std::size_t>(clang_Cursor_getOffsetOfField(member));
@@ -250,8 +305,11 @@ void TypeReader::add_members(CXType type, std::size_t first_bit, const std::stri
         field.name = own_name;
         field.offset = bit / 8;
         if (clang_Cursor_isBitField(member) != 0) {
-            const std::size_t width = std::min<std::size_t>(static_cast<std::size_t>(clang_getFieldDeclBitWidth(member)), std::size_t{8} * field.format->size);
-            field.format = bit_field_format(field.format->encoding, field.format->scalar == Scalar::boolean ? 1 : width, bit % 8);
+            const std::size_t width =
+                std::min<std::size_t>(static_cast<std::size_t>(clang_getFieldDeclBitWidth(member)),
+                                      std::size_t{8} * field.format->size);
+            field.format = bit_field_format(field.format->encoding,
+                                            field.format->scalar == Scalar::boolean ? 1 : width, bit % 8);
         }
         Origin origin = field.origin ? *field.origin : Origin();
         origin.place = place_of(member);
@@ -262,39 +320,57 @@ void TypeReader::add_members(CXType type, std::size_t first_bit, const std::stri
 
 bool TypeReader::is_empty(CXType type, const std::string& name) {
     if (bytes_in(type) > 1 || !fields_of(type).empty()) return false;
-    if (const std::vector<std::string> scopes = scopes_of(clang_getTypeDeclaration(type)); !scopes.empty() && scopes.front() == "std") return clang_Type_getNumTemplateArguments(type) != 1;
+    if (const std::vector<std::string> scopes = scopes_of(clang_getTypeDeclaration(type));
+        !scopes.empty() && scopes.front() == "std")
+        return clang_Type_getNumTemplateArguments(type) != 1;
     const std::vector<CXType> bases = bases_of(type, name);
     return std::all_of(bases.begin(), bases.end(), [&](CXType base) { return is_empty(base, name); });
 }
 
-/// libclang shows the bases of a template, but not those of its instances. An instance knows each base by the base's own name.
+/// libclang shows the bases of a template, but not those of its instances. An instance knows each base by the
+/// base's own name.
 std::vector<CXType> TypeReader::bases_of(CXType type, const std::string& name) {
     const CXCursor declaration = clang_getTypeDeclaration(type);
     std::vector<CXCursor> members = children_of(declaration);
-    const auto is_member = [](CXCursor child) { return clang_isDeclaration(child.kind) != 0 || child.kind == CXCursor_CXXBaseSpecifier; };
-    if (const CXCursor pattern = clang_getSpecializedCursorTemplate(declaration); std::none_of(members.begin(), members.end(), is_member) && clang_Cursor_isNull(pattern) == 0)
+    const auto is_member = [](CXCursor child) {
+        return clang_isDeclaration(child.kind) != 0 || child.kind == CXCursor_CXXBaseSpecifier;
+    };
+    if (const CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
+        std::none_of(members.begin(), members.end(), is_member) && clang_Cursor_isNull(pattern) == 0)
         members = children_of(clang_getCursorDefinition(pattern));
     if (std::any_of(members.begin(), members.end(), holds_host_pointer))
-        fail("$0 has a virtual function or base, and so holds a host pointer. Move its data into a plain struct.", name);
+        fail(
+            "$0 has a virtual function or base, and so holds a host pointer. Move its data into a plain "
+            "struct.",
+            name);
 
     std::vector<CXType> bases;
     std::vector<std::string> parameters;
     bool known = true;
     for (const CXCursor member : members) {
-        if (member.kind >= CXCursor_TemplateTypeParameter && member.kind <= CXCursor_TemplateTemplateParameter) parameters.push_back(name_of(member));
+        if (member.kind >= CXCursor_TemplateTypeParameter &&
+            member.kind <= CXCursor_TemplateTemplateParameter)
+            parameters.push_back(name_of(member));
         if (member.kind != CXCursor_CXXBaseSpecifier) continue;
         std::optional<CXType> base = clang_getCanonicalType(clang_getCursorType(member));
         if (base->kind != CXType_Record) {
             std::string written = take(clang_getTypeSpelling(clang_getCursorType(member)));
             written.resize(std::min(written.find('<'), written.size()));
             const auto parameter = std::find(parameters.begin(), parameters.end(), written);
-            base = parameter != parameters.end() ? clang_getCanonicalType(clang_Type_getTemplateArgumentAsType(type, static_cast<unsigned>(parameter - parameters.begin())))
-                                                 : unit_.type_named(text("$0::$1", source_spelling(type), written.substr(written.rfind(':') + 1)));
+            base = parameter != parameters.end()
+                       ? clang_getCanonicalType(clang_Type_getTemplateArgumentAsType(
+                             type, static_cast<unsigned>(parameter - parameters.begin())))
+                       : unit_.type_named(
+                             text("$0::$1", source_spelling(type), written.substr(written.rfind(':') + 1)));
         }
         known = known && base && base->kind == CXType_Record;
         if (base) bases.push_back(*base);
     }
-    if (!known) fail("the compiler does not tell which bases $0 has. Give it the format of its bytes with CLMARSHAL_TYPE_FORMAT.", name);
+    if (!known)
+        fail(
+            "the compiler does not tell which bases $0 has. Give it the format of its bytes with "
+            "CLMARSHAL_TYPE_FORMAT.",
+            name);
     return bases;
 }
 

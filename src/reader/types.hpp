@@ -8,7 +8,8 @@ namespace clmarshal::cli {
 
 class TypeReader {
 public:
-    TypeReader(Unit& unit, const Annotations& annotations, bool arrays_stay) : unit_(unit), annotations_(annotations), arrays_stay_(arrays_stay) {}
+    TypeReader(Unit& unit, const Annotations& annotations, bool arrays_stay)
+        : unit_(unit), annotations_(annotations), arrays_stay_(arrays_stay) {}
 
     /// Fills in the declaration's layout, or else its problem.
     void read(CXType type, Declaration& declaration);

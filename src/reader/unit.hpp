@@ -22,7 +22,8 @@ public:
     std::optional<CXType> type_named(const std::string& spelling);
     std::optional<std::size_t> base_offset(CXType derived, CXType base);
 
-    /// Parses the file again if there are new questions, and gives whether it did. Earlier cursors and types are then invalid.
+    /// Parses the file again if there are new questions, and gives whether it did. Earlier cursors and types
+    /// are then invalid.
     bool ask_again();
 
 private:
@@ -35,7 +36,8 @@ private:
     std::string source_;
     std::vector<std::string> dialect_;
     std::unique_ptr<void, decltype(&clang_disposeIndex)> index_{clang_createIndex(0, 0), clang_disposeIndex};
-    std::unique_ptr<CXTranslationUnitImpl, decltype(&clang_disposeTranslationUnit)> unit_{nullptr, clang_disposeTranslationUnit};
+    std::unique_ptr<CXTranslationUnitImpl, decltype(&clang_disposeTranslationUnit)> unit_{
+        nullptr, clang_disposeTranslationUnit};
     std::map<std::string, std::optional<CXCursor>> questions_;
     std::size_t asked_ = 0;
 };

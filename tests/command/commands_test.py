@@ -16,7 +16,7 @@ class Devices(Case):
     def test_selftest_covers_every_format(self):
         (device,) = json.loads(self.call(CLMARSHAL, "selftest", "--json"))["devices"]
         self.assertEqual({layout["result"] for layout in device["layouts"]}, {"ok"})
-        self.assertEqual(len({name for layout in device["layouts"] for name in layout["formats"]}), 117)
+        self.assertEqual(len({name for layout in device["layouts"] for name in layout["formats"]}), 123)
 
     def test_a_failure_exits_1(self):
         self.assertRegex(self.call(CLMARSHAL, "selftest", "--layout", VERTEX), r"Vertex +ok")

@@ -25,7 +25,10 @@ REFUSED = [
     ("struct B { int a; }; struct S : B { int b; }; BOOST_DESCRIBE_STRUCT(S, (B), (b))", "names a base that is not described"),
     ("struct S { S(); int n; };", "CLMARSHAL_DESCRIBE(Type, a, b)"),
     ("struct B { int a; }; struct S : B { int b; };", "a base class"),
-    ("union U { int a; float b; }; struct S { U u; };", "a union has no single layout"),
+    ("union U { int a; float b; }; struct S { U u; };", "Otherwise list them after the union"),
+    ("union S { int a; float b; };", "a union's arms. List them after it: CLMARSHAL_DESCRIBE(Type, a, b)"),
+    ("struct S { int kind; union { int a; float b; }; };", "Otherwise list them after the union"),
+    ("struct S { unsigned a : 10; float b; };", "cannot see bit-fields"),
     ("namespace m { struct V { char c; }; } using S = m::V; CLMARSHAL_NAME(S, \"W\")", "in the namespace of its type"),
     ("struct S { long double x; };", "devices have no such type"),
     ("struct E { explicit E(int); int n; }; struct S { int a; E e{1}; };", "cannot count this struct's members"),
@@ -51,10 +54,9 @@ class Compilers(Case):
             for _, advice in REFUSED:
                 self.assertGreaterEqual(sum(advice in error for error in errors), sum(advice == other for _, other in REFUSED), advice)
 
-    def test_bit_fields(self):
-        source = "#include <clmarshal/source.hpp>\nstruct S { unsigned a : 10, b : 22; }; const auto& layout = clmarshal::layout_of<S>();"
-        for compiler in COMPILERS:
-            self.compile(compiler, source, status=1, says=["bit-field", "use_no_bit_fields"])
+    def test_gcc_needs_a_packed_struct_described(self):
+        source = "#include <clmarshal/source.hpp>\nstruct __attribute__((packed)) S { char a; int b; }; const auto& layout = clmarshal::layout_of<S>();"
+        self.compile("g++", source, status=1, says=["the members of a packed struct. List the members"])
 
     def test_a_pattern_and_its_arguments_must_agree(self):
         for call in ('text("$0 $1", 1)', 'text("$0", 1, 2)', 'fail("$x")'):

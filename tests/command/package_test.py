@@ -59,6 +59,17 @@ clmarshal_generate(HEADER types.hpp TYPES A OUTPUT kernels/a.cl SUPPORT shared/s
 clmarshal_generate(HEADER types.hpp TYPES B OUTPUT b.cl SUPPORT shared/support.cl)
 """
 
+C_PROJECT = """
+cmake_minimum_required(VERSION 3.22)
+project(plain LANGUAGES C)
+find_package(clmarshal REQUIRED)
+add_library(plain STATIC plain.c)
+target_include_directories(plain PRIVATE "more headers")
+target_compile_definitions(plain PRIVATE COUNT=long)
+clmarshal_check(TARGET plain HOST sample.h DEVICES k.cl PAIRS Sample=Point)
+clmarshal_generate(TARGET plain HEADER sample.h TYPES Sample LANG json OUTPUT made/sample.json)
+"""
+
 
 class Consumers(Case):
     def build_app(self, acquire, library, *options):
@@ -73,7 +84,7 @@ class Consumers(Case):
     def test_the_archive_works_wherever_it_is_unpacked(self):
         self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "packages")
         listing = self.call("dpkg-deb", "--contents", *self.folder.glob("packages/*.deb"))
-        for path in ("bin/clmarshal", "bin/clmarshal-gen", "include/clmarshal/clmarshal.hpp", "share/pkgconfig/clmarshal.pc"):
+        for path in ("bin/clmarshal", "bin/clmarshal-reader", "bin/clmarshal-gen", "include/clmarshal/clmarshal.hpp", "share/pkgconfig/clmarshal.pc"):
             self.assertIn(f"./usr/{path}\n", listing)
         prefix = self.folder / "moved here"
         prefix.mkdir()
@@ -92,6 +103,25 @@ class Consumers(Case):
         self.call("out/app", generated)
         self.call("out/app", self.write("old.cl", old), status=1, says=["stale"])
         self.check_core_without_opencl(prefix)
+        self.check_c_project(prefix)
+
+    def check_c_project(self, prefix):
+        self.write("c/CMakeLists.txt", C_PROJECT)
+        self.write("c/plain.c", '#include "sample.h"')
+        self.write("c/sample.h", '#include "real.h"\ntypedef struct { COUNT n; real t; } Sample;')
+        self.write("c/more headers/real.h", "typedef double real;")
+        self.write("c/k.cl", "struct Point { long n; double t; };")
+        self.call("cmake", "-S", "c", "-B", "native", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.call("cmake", "--build", "native")
+        self.assertNotIn("Checking", self.call("cmake", "--build", "native"))
+        self.write("c/more headers/real.h", "typedef long real;")
+        self.assertIn("Sample.t: host has it as sint64", self.call("cmake", "--build", "native", status=2))
+
+        self.write("c/more headers/real.h", "typedef double real;")
+        self.call("cmake", "-S", "c", "-B", "cross", f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_C_COMPILER=clang",
+                  "-DCMAKE_C_COMPILER_TARGET=i686-linux-gnu", "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY")
+        self.assertIn("Sample.t: host has it at byte 4", self.call("cmake", "--build", "cross", "--", "-k", status=2))
+        self.assertIn('"stride": 12', (self.folder / "cross/made/sample.json").read_text())
 
     def check_core_without_opencl(self, prefix):
         self.assertNotIn("OpenCL", self.call("pkg-config", "--cflags", "--libs", "clmarshal-core", env={"PKG_CONFIG_PATH": str(prefix / "share/pkgconfig")}))

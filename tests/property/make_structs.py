@@ -13,6 +13,11 @@ OTHERS = [
     ("bool", "bool8"), ("std::byte", "uint8"), ("cm::vec3", "float32x3"), ("cm::u16vec3", "uint16x3"),
     ("cm::mat3", "float32x3[3]"), ("cm::oct16", "oct16"), ("cm::bgra8", "unorm8x4-bgra"),
     ("cm::ufloat11_11_10", "ufloat11-11-10"), ("cl_float4", "float32x4"), ("cl_short2", "sint16x2"),
+    ("cl_float8", "float32[8]"), ("cm::bfloat16", "bfloat16"),
+]
+BIT_FIELDS = [
+    ("unsigned", 32, "ubits"), ("unsigned", 9, "ubits"), ("int", 32, "sbits"), ("std::uint8_t", 8, "ubits"), ("short", 16, "sbits"),
+    ("std::uint64_t", 56, "ubits"), ("std::int64_t", 56, "sbits"), ("bool", 1, "bool"),
 ]
 
 
@@ -33,25 +38,71 @@ def member(rng, name, earlier):
     return f"{ctype} {name}{f'[{length}]' if length else ''};", described
 
 
+def bit_field(rng, name):
+    """Its description is left for the test to make, from the width and the bits that an assignment sets."""
+    ctype, most, family = rng.choice(BIT_FIELDS)
+    width = rng.randint(1, most)
+    gap = f"unsigned : {rng.randint(0, 5)}; " if rng.random() < 0.2 else ""
+    return f"{gap}{ctype} {name} : {width};", f":{family}{width}"
+
+
+def shared_bytes(rng, names, earlier):
+    """Gives the declarations of bit-fields or of an anonymous union, and each member's name and description."""
+    kind = rng.choice(["bits", "union", "union of structs"])
+    if kind == "bits":
+        drawn = [bit_field(rng, name) for name in names]
+    elif kind == "union":
+        drawn = [member(rng, name, earlier) for name in names]
+    else:  # GCC allows nothing with a constructor in an anonymous struct
+        drawn = [bit_field(rng, name) if rng.random() < 0.3 else (f"{ctype} {name};", described) for name in names for ctype, described in [rng.choice(TYPES[:9])]]
+    parts = [declaration for declaration, _ in drawn]
+    if kind == "union of structs":
+        parts = [parts[0], f"__extension__ struct {{ {' '.join(parts[1:])} }};"]
+    return " ".join(parts) if kind == "bits" else f"union {{ {' '.join(parts)} }};", [(name, described) for name, (_, described) in zip(names, drawn)]
+
+
+def expectation(owner, name, described):
+    if described and described.startswith(":"):
+        return f'bits<{owner}>("{name}", "{described[1:]}", []({owner}& s, int ones) {{ s.{name} = static_cast<decltype(s.{name})>(ones); }})'
+    return f'{{"{name}", offsetof({owner}, {name}), "{described or ""}"}}'
+
+
 def struct(rng, name, earlier):
     style = rng.choice(["plain", "plain", "pack1", "pack2", "aligned", "described"])
-    members = [member(rng, f"m{k}", earlier) for k in range(rng.randint(1, 5))]
-    body = " ".join(declaration for declaration, _ in members)
-    code = f"struct {'alignas(32) ' if style == 'aligned' else ''}{name} {{ {body} }};"
+    keyword = "union" if rng.random() < 0.1 else "struct"
+    listed = style == "described" or keyword == "union"
+    body, members = [], []
+    for k in range(rng.randint(1, 5)):
+        if rng.random() < 0.25:
+            declaration, added = shared_bytes(rng, [f"m{k}_{j}" for j in range(rng.randint(2, 4))], earlier)
+            listed = True
+        else:
+            declaration, described = member(rng, f"m{k}", earlier)
+            added = [(f"m{k}", described)]
+        body.append(declaration)
+        members += added
+    code = f"{keyword} {'alignas(32) ' if style == 'aligned' else ''}{name} {{ {' '.join(body)} }};"
     if style.startswith("pack"):
         code = f"#pragma pack(push, {style[-1]})\n{code}\n#pragma pack(pop)"
-    if style == "described":
-        code += f"\nCLMARSHAL_DESCRIBE({name}, {', '.join(f'm{k}' for k in reversed(range(len(members))))})"
-    fields = ", ".join(f'{{"m{k}", offsetof({name}, m{k}), "{kind or ""}"}}' for k, (_, kind) in enumerate(members))
+    if listed:
+        code += f"\nCLMARSHAL_DESCRIBE({name}, {', '.join(own for own, _ in (members[::-1] if style == 'described' else members))})"
+    fields = ", ".join(expectation(name, *one) for one in members)
     return code, f'    check(cm::layout_of<{name}>(), "{name}", sizeof({name}), alignof({name}), {{{fields}}});'
 
 
+def draw(seed, count):
+    """Gives the code and the check of each of S0, S1 and so on."""
+    rng = random.Random(seed)
+    return [struct(rng, f"S{k}", [f"S{j}" for j in range(min(k, 3))]) for k in range(count)]
+
+
 def main(seed, count, path):
-    rng = random.Random(int(seed))
-    drawn = [struct(rng, f"S{k}", [f"S{j}" for j in range(min(k, 3))]) for k in range(int(count))]
+    drawn = draw(int(seed), int(count))
     with open(path, "w") as out:
-        print("// NOLINTBEGIN", '#include "property/structs.hpp"', "namespace random_structs {", *(code for code, _ in drawn), sep="\n", file=out)
-        print("TEST_F(Structs, AreReflectedAndMarshalled) {", *(check for _, check in drawn), "}", "}", "// NOLINTEND", sep="\n", file=out)
+        print("// NOLINTBEGIN", '#include "property/structs.hpp"', '#pragma GCC diagnostic push', '#pragma GCC diagnostic ignored "-Wconversion"',
+              '#pragma GCC diagnostic ignored "-Wpedantic"', "namespace random_structs {", *(code for code, _ in drawn), sep="\n", file=out)
+        print("TEST_F(Structs, AreReflectedAndMarshalled) {", *(check for _, check in drawn), "}", "}", "#pragma GCC diagnostic pop", "// NOLINTEND", sep="\n", file=out)
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -95,8 +95,12 @@ private:
             widest = std::max(widest, step);
             while (field.dimensions.size() < 2 && below(5) == 0) {
                 const std::size_t length = 1 + below(field.extent() <= 4 ? choices_.longest_array : 3);
-                field.dimensions.insert(field.dimensions.begin(),
-                                        {length, cm::detail::round_up((unions && field.record ? cm::detail::tight_stride(field) : field.extent()) + gap(), step)});
+                field.dimensions.insert(
+                    field.dimensions.begin(),
+                    {length,
+                     cm::detail::round_up(
+                         (unions && field.record ? cm::detail::tight_stride(field) : field.extent()) + gap(),
+                         step)});
             }
             const std::size_t columns = field.dimensions.empty() ? 0 : field.dimensions.back().count;
             field.matrix = field.format && is_float(field.format->scalar) && field.format->components > 1 &&

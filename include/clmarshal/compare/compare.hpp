@@ -7,9 +7,9 @@
 
 namespace clmarshal {
 
-/// Whether the device would read what the host wrote: the same kinds of numbers at the same bytes, and no name that stands
-/// for two different places. Other names, other padding and a lower alignment on the host give only notes.
-/// Throws if either layout is invalid.
+/// Whether the device would read what the host wrote: the same kinds of numbers at the same bytes, and no
+/// name that stands for two different places. Other names, other padding and a lower alignment on the host
+/// give only notes. Throws if either layout is invalid.
 Report compare(const Layout& host, const Layout& device, const CompareOptions& options = {});
 
 }  // namespace clmarshal

@@ -1,8 +1,8 @@
 // Whether the host's number at some byte and the device's mean the same.
 #pragma once
 
-#include "options.hpp"
 #include "names.hpp"
+#include "options.hpp"
 
 namespace clmarshal::detail {
 
@@ -22,7 +22,8 @@ struct PlacedNumber {
         if (byte < leaf.member.offset) return std::nullopt;
         std::size_t within = byte - leaf.member.offset;
         for (const Dimension& dimension : leaf.member.dimensions) {
-            if (dimension.stride != 0) within -= std::min(within / dimension.stride, dimension.count - 1) * dimension.stride;
+            if (dimension.stride != 0)
+                within -= std::min(within / dimension.stride, dimension.count - 1) * dimension.stride;
         }
         if (within >= leaf.format()->size) return std::nullopt;
         const std::size_t size = size_in(leaf.format());
@@ -31,39 +32,56 @@ struct PlacedNumber {
 };
 
 inline bool is_plain_integer(Format format) {
-    return format->plain() && (format->encoding == Encoding::uint || format->encoding == Encoding::sint || is_counter(format));
+    return format->plain() &&
+           (format->encoding == Encoding::uint || format->encoding == Encoding::sint || is_counter(format));
 }
 
 /// A format that a language may have no type for can also be declared as integers that hold its bits.
 inline bool may_be_bits(Format format) {
-    return format->scalar == Scalar::boolean || format->bit_field || (!stores_as_is(format) && !needs_fp64(format) && (format->encoding != Encoding::ieee || is_half(format)));
+    return format->scalar == Scalar::boolean || format->bit_field ||
+           (!stores_as_is(format) && !needs_fp64(format) &&
+            (format->encoding != Encoding::ieee || is_half(format)));
 }
 
-inline bool has_any_sign(const Field& field) { return field.is_counter() || (field.origin && field.origin->any_sign); }
+inline bool has_any_sign(const Field& field) {
+    return field.is_counter() || (field.origin && field.origin->any_sign);
+}
 
-inline bool integers_agree(const PlacedNumber& host, const PlacedNumber& device, const CompareOptions& options) {
+inline bool integers_agree(const PlacedNumber& host, const PlacedNumber& device,
+                           const CompareOptions& options) {
     if (host.size == device.size)
-        return host.begin == device.begin && (host.format()->encoding == device.format()->encoding || options.any_sign || has_any_sign(host.owner->field()) || has_any_sign(device.owner->field()));
+        return host.begin == device.begin &&
+               (host.format()->encoding == device.format()->encoding || options.any_sign ||
+                has_any_sign(host.owner->field()) || has_any_sign(device.owner->field()));
     if (!options.shader || device.size != 4) return false;
     if (host.size == 8) return device.format()->components % 2 == 0;
     // A word of bytes is no stand-in for a single byte of its name.
     return host.owner->namesake != device.owner || host.owner->field().extent() >= device.size;
 }
 
-inline bool numbers_agree(const PlacedNumber& host, const PlacedNumber& device, const CompareOptions& options) {
+inline bool numbers_agree(const PlacedNumber& host, const PlacedNumber& device,
+                          const CompareOptions& options) {
     const Format ours = host.format();
     const Format theirs = device.format();
     if (ours->bit_field && theirs->bit_field) {
-        return host.owner->first_bit() - 8 * host.owner->member.offset + 8 * host.begin == device.owner->first_bit() - 8 * device.owner->member.offset + 8 * device.begin &&
-               ours->channels[0].bits == theirs->channels[0].bits && (ours->encoding == theirs->encoding || has_any_sign(host.owner->field()) || has_any_sign(device.owner->field()));
+        return host.owner->first_bit() - 8 * host.owner->member.offset + 8 * host.begin ==
+                   device.owner->first_bit() - 8 * device.owner->member.offset + 8 * device.begin &&
+               ours->channels[0].bits == theirs->channels[0].bits &&
+               (ours->encoding == theirs->encoding || has_any_sign(host.owner->field()) ||
+                has_any_sign(device.owner->field()));
     }
-    if ((ours->bit_field || theirs->bit_field) && host.owner->namesake == device.owner && (splits_bytes(ours) || splits_bytes(theirs) || host.size != device.size))
+    if ((ours->bit_field || theirs->bit_field) && host.owner->namesake == device.owner &&
+        (splits_bytes(ours) || splits_bytes(theirs) || host.size != device.size))
         return false;  // one name for a few bits, and for the word round them
     if (is_plain_integer(ours) && is_plain_integer(theirs)) return integers_agree(host, device, options);
     if (is_plain_integer(theirs)) return may_be_bits(ours);
     // The host's cl_half is an unsigned short.
-    if (is_plain_integer(ours)) return theirs->bit_field || (may_be_bits(theirs) && ours->encoding == Encoding::uint && (host.size == device.size || host.size == theirs->size));
-    const auto kind = [](Format format) { return format->encoding == Encoding::fscaled ? Encoding::ieee : format->encoding; };
+    if (is_plain_integer(ours))
+        return theirs->bit_field || (may_be_bits(theirs) && ours->encoding == Encoding::uint &&
+                                     (host.size == device.size || host.size == theirs->size));
+    const auto kind = [](Format format) {
+        return format->encoding == Encoding::fscaled ? Encoding::ieee : format->encoding;
+    };
     return host.begin == device.begin && host.size == device.size && kind(ours) == kind(theirs) &&
            (ours == theirs || kind(ours) == Encoding::ieee || (ours->plain() && theirs->plain()));
 }

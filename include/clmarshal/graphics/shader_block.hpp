@@ -1,4 +1,5 @@
-// What a shader declares in memory, and checking the host's struct against it. spirv.hpp and gl.hpp read these.
+// What a shader declares in memory, and checking the host's struct against it. spirv.hpp and gl.hpp read
+// these.
 #pragma once
 
 #include "../check/report.hpp"
@@ -22,8 +23,8 @@ struct ShaderBlock {
     std::string problem{};  ///< why there is no layout, if there is none
 };
 
-/// Compares `host` with the block; or with an element of the block's array, if its members say that it is one.
-/// Throws if `host` is invalid or the block has a `problem`.
+/// Compares `host` with the block; or with an element of the block's array, if its members say that it is
+/// one. Throws if `host` is invalid or the block has a `problem`.
 Report check_block(const Layout& host, const ShaderBlock& block);
 
 /// As above, with each of `blocks` that answers to `name`. Throws if none does.
@@ -36,30 +37,40 @@ inline Layout element_of_array(Field array) {
     const std::size_t stride = array.dimensions.front().stride;
     array.dimensions.erase(array.dimensions.begin());
     array.offset = 0;
-    Layout element = array.record && array.dimensions.empty() ? *array.record : Layout{.name = array.name, .fields = {array}, .bare = !array.record && array.dimensions.empty()};
+    Layout element =
+        array.record && array.dimensions.empty()
+            ? *array.record
+            : Layout{
+                  .name = array.name, .fields = {array}, .bare = !array.record && array.dimensions.empty()};
     element.stride = stride;
     return element;
 }
 
 inline bool is_array(const Field& field) { return field.dimensions.size() > (field.matrix ? 1 : 0); }
 
-/// Adds a block, then the element of its run-time array under each of its names with `[]`, and each struct inside it.
+/// Adds a block, then the element of its run-time array under each of its names with `[]`, and each struct
+/// inside it.
 inline void add_block(std::vector<ShaderBlock>& blocks, const ShaderBlock& block) {
     const auto add = [&](const ShaderBlock& one) {
         const auto same = [&](const ShaderBlock& other) {
-            return other.names == one.names && other.kind == one.kind && signature(other.layout) == signature(one.layout);
+            return other.names == one.names && other.kind == one.kind &&
+                   signature(other.layout) == signature(one.layout);
         };
         if (std::none_of(blocks.begin(), blocks.end(), same)) blocks.push_back(one);
     };
     add(block);
     if (block.kind == BlockKind::open_ended && block.problem.empty()) {
-        ShaderBlock element{block.names, "an element of " + block.description, BlockKind::element, element_of_array(block.layout.fields.back())};
+        ShaderBlock element{block.names, "an element of " + block.description, BlockKind::element,
+                            element_of_array(block.layout.fields.back())};
         for (std::string& name : element.names) name += "[]";
         add(element);
     }
     for (const Field& field : block.layout.fields) {
         if (!field.record) continue;
-        ShaderBlock inner{{}, text("struct `$0`", field.record->name), field.dimensions.empty() ? BlockKind::single : BlockKind::element, *field.record};
+        ShaderBlock inner{{},
+                          text("struct `$0`", field.record->name),
+                          field.dimensions.empty() ? BlockKind::single : BlockKind::element,
+                          *field.record};
         if (!field.record->name.empty()) inner.names.push_back(field.record->name);
         if (!field.dimensions.empty()) inner.layout.stride = field.dimensions.back().stride;
         add_block(blocks, inner);

@@ -14,16 +14,19 @@ namespace clmarshal::detail {
 class SpirvModule {
 public:
     explicit SpirvModule(std::span<const std::uint32_t> words) {
-        if (words.size() < header_words || words[0] != SpvMagicNumber) fail("This is no SPIR-V module: it does not start with the header of one.");
+        if (words.size() < header_words || words[0] != SpvMagicNumber)
+            fail("This is no SPIR-V module: it does not start with the header of one.");
         bound_ = words[3];
         if (bound_ > 0x3FFFFF) damaged(text("its header counts $0 ids", bound_));
         declarations.assign(words.begin(), words.begin() + header_words);
         for (at_ = header_words; at_ < words.size(); at_ += words[at_] >> 16U) {
             const std::size_t length = words[at_] >> 16U;
-            if (length == 0 || length > words.size() - at_) damaged(length == 0 ? "an instruction has no length" : "it ends inside an instruction");
+            if (length == 0 || length > words.size() - at_)
+                damaged(length == 0 ? "an instruction has no length" : "it ends inside an instruction");
             take(words[at_] & 0xFFFFU, words.subspan(at_, length));
         }
-        if (in_function_ || called_.empty() || !std::includes(defined_.begin(), defined_.end(), called_.begin(), called_.end()))
+        if (in_function_ || called_.empty() ||
+            !std::includes(defined_.begin(), defined_.end(), called_.begin(), called_.end()))
             damaged("it ends before its functions do");
     }
 
@@ -58,13 +61,17 @@ private:
         return found == shapes.end() ? nullptr : &found->second;
     }
 
-    [[noreturn]] void damaged(const std::string& how) const { fail("The SPIR-V module is damaged at word $0: $1.", at_, how); }
+    [[noreturn]] void damaged(const std::string& how) const {
+        fail("The SPIR-V module is damaged at word $0: $1.", at_, how);
+    }
 
     void take(std::uint32_t op, Words instruction) {
         const Words operands = instruction.subspan(1);
-        if (op == SpvOpSource && !operands.empty()) from_glsl = operands[0] == SpvSourceLanguageGLSL || operands[0] == SpvSourceLanguageESSL;
+        if (op == SpvOpSource && !operands.empty())
+            from_glsl = operands[0] == SpvSourceLanguageGLSL || operands[0] == SpvSourceLanguageESSL;
         if (op == SpvOpFunction || op == SpvOpFunctionEnd) {
-            if (in_function_ == (op == SpvOpFunction) || (op == SpvOpFunction && operands.size() < 4)) damaged("a function lacks its start or its end");
+            if (in_function_ == (op == SpvOpFunction) || (op == SpvOpFunction && operands.size() < 4))
+                damaged("a function lacks its start or its end");
             if (op == SpvOpFunction) defined_.insert(operands[1]);
             in_function_ = !in_function_;
         }
@@ -73,9 +80,11 @@ private:
         if (in_function_ || shape == nullptr) return;
         if (operands.size() < shape->operands) damaged("an instruction is too short");
         for (const std::uint32_t id : operands.first(std::min(shape->ids, operands.size()))) require_id(id);
-        if ((op == SpvOpMemberName || op == SpvOpMemberDecorate) && operands[1] > 16383) damaged("a member's number is too large");
+        if ((op == SpvOpMemberName || op == SpvOpMemberDecorate) && operands[1] > 16383)
+            damaged("a member's number is too large");
         if (op == SpvOpEntryPoint) called_.insert(require_id(operands[1]));
-        if (is_needed(op, operands)) declarations.insert(declarations.end(), instruction.begin(), instruction.end());
+        if (is_needed(op, operands))
+            declarations.insert(declarations.end(), instruction.begin(), instruction.end());
     }
 
     std::uint32_t require_id(std::uint32_t id) const {
@@ -87,18 +96,30 @@ private:
     bool is_needed(std::uint32_t op, Words operands) {
         const bool declares_type = op >= SpvOpTypeVoid && op <= SpvOpTypeForwardPointer;
         if (op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray) element_types[operands[0]] = operands[1];
-        if ((op == SpvOpTypePointer || op == SpvOpTypeForwardPointer) && operands[1] == SpvStorageClassPhysicalStorageBuffer)
+        if ((op == SpvOpTypePointer || op == SpvOpTypeForwardPointer) &&
+            operands[1] == SpvStorageClassPhysicalStorageBuffer)
             referents[operands[0]] = op == SpvOpTypePointer ? operands[2] : 0;
         Words parts;
-        if (op == SpvOpTypePointer) parts = operands.subspan(2, 1);
-        else if (op == SpvOpTypeStruct) parts = operands.subspan(1);
-        else if (op == SpvOpTypeVector || op == SpvOpTypeMatrix || op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray) parts = operands.subspan(1, 1);
-        else if (op == SpvOpVariable || op == SpvOpConstant || op == SpvOpSpecConstant || op == SpvOpSpecConstantOp) parts = operands.first(1);
-        if (op == SpvOpVariable && operands.size() > 3) return false;  // one with an initialiser is the shader's own
-        const bool whole = std::all_of(parts.begin(), parts.end(), [&](std::uint32_t id) { return types_.contains(id); });
-        if (!whole && op == SpvOpVariable && (operands[2] == SpvStorageClassUniform || operands[2] == SpvStorageClassStorageBuffer || operands[2] == SpvStorageClassPushConstant))
+        if (op == SpvOpTypePointer)
+            parts = operands.subspan(2, 1);
+        else if (op == SpvOpTypeStruct)
+            parts = operands.subspan(1);
+        else if (op == SpvOpTypeVector || op == SpvOpTypeMatrix || op == SpvOpTypeArray ||
+                 op == SpvOpTypeRuntimeArray)
+            parts = operands.subspan(1, 1);
+        else if (op == SpvOpVariable || op == SpvOpConstant || op == SpvOpSpecConstant ||
+                 op == SpvOpSpecConstantOp)
+            parts = operands.first(1);
+        if (op == SpvOpVariable && operands.size() > 3)
+            return false;  // one with an initialiser is the shader's own
+        const bool whole =
+            std::all_of(parts.begin(), parts.end(), [&](std::uint32_t id) { return types_.contains(id); });
+        if (!whole && op == SpvOpVariable &&
+            (operands[2] == SpvStorageClassUniform || operands[2] == SpvStorageClassStorageBuffer ||
+             operands[2] == SpvStorageClassPushConstant))
             damaged("a block has a type that is unknown or not declared");
-        if (whole && declares_type && !types_.insert(operands[0]).second && !referents.contains(operands[0])) damaged("a type is declared twice");
+        if (whole && declares_type && !types_.insert(operands[0]).second && !referents.contains(operands[0]))
+            damaged("a type is declared twice");
         return whole;
     }
 

@@ -34,7 +34,7 @@ struct Origin {
     std::string place{};    ///< "scene.h:12"
     bool any_sign = false;  ///< the compiler chose the integer's sign, as it does an enum's
     std::string enum_name{};
-std::vector<Enumerator> enumerators{};
+    std::vector<Enumerator> enumerators{};
     bool row_major = false;  ///< a shader's author wrote that, so the matrix's "columns" are its rows
 };
 

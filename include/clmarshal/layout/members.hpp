@@ -132,8 +132,8 @@ inline bool holds_values(const Field& field) {
 /// The bits of byte `byte` of a value that belong to its format.
 inline std::uint8_t bits_in_byte(Format format, std::size_t byte) {
     const Channel bits = format->channels.front();
-    return format->bit_field ? static_cast<std::uint8_t>(low_bits(bits.bits) << bits.offset >> 8 * byte)
-                             : UINT8_MAX;
+    if (!format->bit_field) return UINT8_MAX;
+return static_cast<std::uint8_t>(low_bits(bits.bits) << bits.offset >> 8 * byte);
 }
 
 /// Calls visit(offset, bits) for each byte in which the leaf has bits.

@@ -189,7 +189,7 @@ inline std::string unqualified_name(std::string_view spelling) {
     if (unnamed != std::string_view::npos &&
         spelling.ends_with(spelling[unnamed - 1] == '<' ? "struct>]" : ")]"))
         return {};
-return device_type_name(spelling.substr(0, spelling.rfind(']')));
+    return device_type_name(spelling.substr(0, spelling.rfind(']')));
 }
 
 }  // namespace clmarshal::detail

@@ -113,7 +113,7 @@ inline RecordKernel::Spec conversion_spec(const std::vector<Layout>& from, const
         }
         if (target.in_union()) {
             f.evaluate(f.call(arm_function(stream, "set", destination), ir::nothing,
-                              ir::between(reference(records[stream]), indices, value)));
+                              ir::between(ir::reference(records[stream]), indices, value)));
         } else {
             f.assign(element_of(records[stream], target, indices, opencl_target()), value);
         }

@@ -7,11 +7,15 @@
 namespace clmarshal::detail {
 
 /// Nothing if the program has no source to ask about. Throws if the type has no layout.
-inline std::optional<DeviceType> probe_parameter(const Parameter& parameter, const ProgramSource& program, cl_device_id device, const Layout* layout) {
+inline std::optional<DeviceType> probe_parameter(const Parameter& parameter, const ProgramSource& program,
+                                                 cl_device_id device, const Layout* layout) {
     std::string log;
-    std::optional<DeviceType> type = TypeProbe(program.asker(device), device, parameter.type, program.stamps().layout_names(), layout).run(log);
+    std::optional<DeviceType> type =
+        TypeProbe(program.asker(device), device, parameter.type, program.stamps().layout_names(), layout)
+            .run(log);
     if (type || log.empty()) return type;
-    fail("The compiler cannot tell the layout of `$0`. To do without the check, pass a plain buffer.\n$1", parameter.type, log);
+    fail("The compiler cannot tell the layout of `$0`. To do without the check, pass a plain buffer.\n$1",
+         parameter.type, log);
 }
 
 /// The parameter's type on each of the program's devices, or none if no compiler can be asked. Built-in names

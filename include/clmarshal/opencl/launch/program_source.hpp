@@ -1,9 +1,9 @@
 // Putting questions about a built program to its device's compiler, and remembering the answers.
 #pragma once
 
+#include "../measure/measure_struct.hpp"
 #include "../program/answer_cache.hpp"
 #include "../program/included_files.hpp"
-#include "../measure/measure_struct.hpp"
 #include "../program/program_info.hpp"
 
 namespace clmarshal::detail {
@@ -52,9 +52,11 @@ public:
                    : ask_now();
     }
 
-Asker asker(cl_device_id device) const {
-    return [this, device](const std::string& question, const Ask& ask) { return answer(device, question, ask); };
-}
+    Asker asker(cl_device_id device) const {
+        return [this, device](const std::string& question, const Ask& ask) {
+            return answer(device, question, ask);
+        };
+    }
 
 private:
     std::string source() const {

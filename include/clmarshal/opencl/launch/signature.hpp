@@ -1,7 +1,6 @@
 // What each parameter of a kernel accepts. This is the slow part of checking, done once for each layout.
 #pragma once
 
-
 #include "../../compare/comparison.hpp"
 #include "../measure/measured_layout.hpp"
 #include "parameter_type.hpp"
@@ -20,18 +19,21 @@ struct Terms {
 /// Whether the layout is nothing but tight numbers of one type that a kernel can point to.
 inline bool is_plain_numbers(const Layout& layout) {
     const Format format = layout.fields.front().format;
-    return layout.fields.size() == 1 && format && is_dense(layout) && format->scalar != Scalar::boolean && (stores_as_is(format) || is_half(format));
+    return layout.fields.size() == 1 && format && is_dense(layout) && format->scalar != Scalar::boolean &&
+           (stores_as_is(format) || is_half(format));
 }
 
 /// Whether the type is one number, of which the layout is a row: `float*` reads a stream of vec3.
 inline bool reads_number_by_number(const Layout& layout, const DeviceType& type) {
-    if (!is_plain_numbers(layout) || type.values.size() != 1 || type.values[0].size != type.size) return false;
+    if (!is_plain_numbers(layout) || type.values.size() != 1 || type.values[0].size != type.size)
+        return false;
     const Format format = layout.fields.front().format;
     DeviceType number = type;
     number.members.clear();
     Layout one = element_layout(component_format(format));
     one.fields.front().origin = layout.fields.front().origin;
-    return (!is_half(format) || type.values[0].kind == ValueKind::floating) && compare_measured(one, measured_layout(one, number), {}).ok();
+    return (!is_half(format) || type.values[0].kind == ValueKind::floating) &&
+           compare_measured(one, measured_layout(one, number), {}).ok();
 }
 
 class Signature {
@@ -104,7 +106,8 @@ public:
             refuse(index, what, fix);
         refuse_other_packed_type(index, layout, what, fix);
         for (const DeviceType& type : types_of(*declared, program_, &layout)) {
-            if (!reads_number_by_number(layout, type)) require_agreement(index, layout, type, false, what, fix);
+            if (!reads_number_by_number(layout, type))
+                require_agreement(index, layout, type, false, what, fix);
             terms.alignment = std::max(terms.alignment, type.alignment);
             terms.whole_records = terms.whole_records || !type.packed;
         }
@@ -179,19 +182,23 @@ private:
             (!stores_as_is(format) || format->scalar == Scalar::boolean))
             refuse(index, what, fix, &type);
         if (type.packed) return;
-const CompareOptions options{.device_side = "the kernel", .any_sign = any_sign};
-Report report = compare_measured(layout, measured_layout(layout, type), options);
-// Finding further names takes time. They may show that a member is only padding.
-if (!report.ok() && type.device != nullptr)
-    report = compare_measured(layout, measured_layout(layout, type, other_members(program_.asker(type.device), parameters_[index].type, layout)), options);
-if (report.ok()) return;
-report.details.clear();
-std::string differences = report.text();
-std::replace(differences.begin(), differences.end(), '\n', ' ');
-refuse(index, what, type.built_in && layout.bare ? fix : differences + fix, &type);
-}
+        const CompareOptions options{.device_side = "the kernel", .any_sign = any_sign};
+        Report report = compare_measured(layout, measured_layout(layout, type), options);
+        // Finding further names takes time. They may show that a member is only padding.
+        if (!report.ok() && type.device != nullptr)
+            report = compare_measured(
+                layout,
+                measured_layout(layout, type,
+                                other_members(program_.asker(type.device), parameters_[index].type, layout)),
+                options);
+        if (report.ok()) return;
+        report.details.clear();
+        std::string differences = report.text();
+        std::replace(differences.begin(), differences.end(), '\n', ' ');
+        refuse(index, what, type.built_in && layout.bare ? fix : differences + fix, &type);
+    }
 
-bool follows_a_struct(cl_uint index) const {
+    bool follows_a_struct(cl_uint index) const {
         return std::any_of(parameters_.begin(), parameters_.begin() + index, [](const Parameter& earlier) {
             return !earlier.is_pointer() && !BuiltInType::named(earlier.type);
         });

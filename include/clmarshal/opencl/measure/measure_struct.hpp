@@ -102,8 +102,8 @@ public:
     const std::string& log() const { return log_; }
 
     DeviceStruct interpret(const std::string& answer) const {
-std::vector<cl_ulong> numbers(answer.size() / sizeof(cl_ulong));
-std::memcpy(numbers.data(), answer.data(), answer.size());
+        std::vector<cl_ulong> numbers(answer.size() / sizeof(cl_ulong));
+        std::memcpy(numbers.data(), answer.data(), answer.size());
         const cl_ulong* next = numbers.data();
         DeviceStruct measured{
             .whole = typed(next[0], next[1]), .alignment = next[2], .members = {}, .extra = {}};

@@ -1,7 +1,6 @@
 // Learning a type from a device's compiler.
 #pragma once
 
-
 #include "../program/program_info.hpp"
 #include "type_image.hpp"
 
@@ -11,30 +10,34 @@ namespace clmarshal::detail {
 class TypeProbe {
 public:
     /// `built` are the names of the layouts that the source has accessors for.
-TypeProbe(Asker asker, cl_device_id device, std::string type, std::vector<std::string> built, const Layout* layout)
-: asker_(std::move(asker)), device_(device), type_(std::move(type)), built_(std::move(built)),
-layout_(layout),
+    TypeProbe(Asker asker, cl_device_id device, std::string type, std::vector<std::string> built,
+              const Layout* layout)
+        : asker_(std::move(asker)),
+          device_(device),
+          type_(std::move(type)),
+          built_(std::move(built)),
+          layout_(layout),
           named_(layout != nullptr && !layout->bare ? with_device_names(*layout, opencl_target()) : Layout()),
           images_(image_bytes()) {}
 
     /// Nothing if there is no source to ask about, or if the compiler refuses. Then `log` has its message.
-std::optional<DeviceType> run(std::string& log) const {
+    std::optional<DeviceType> run(std::string& log) const {
         // Some types, such as a struct with a pointer, can be measured but can have no image.
         for (const bool with_images : {true, false}) {
             const ExtraQuestions extra = questions(with_images);
             const HandWritten unasked{nullptr, device_, {}, type_, {}};
-const StructMeasurer reader(unasked, layout_, members(named_), extra);
-const std::optional<std::string> answer = asker_(reader.question(), [&](HandWritten own) {
-    own.type = type_;
-    StructMeasurer measurer(own, layout_, members(named_), extra);
-    std::optional<std::string> numbers = measurer.ask();
-    log = measurer.log();
-    return numbers;
-});
-if (answer) return type_from(reader.interpret(*answer), with_images);
-}
-return std::nullopt;
-}
+            const StructMeasurer reader(unasked, layout_, members(named_), extra);
+            const std::optional<std::string> answer = asker_(reader.question(), [&](HandWritten own) {
+                own.type = type_;
+                StructMeasurer measurer(own, layout_, members(named_), extra);
+                std::optional<std::string> numbers = measurer.ask();
+                log = measurer.log();
+                return numbers;
+            });
+            if (answer) return type_from(reader.interpret(*answer), with_images);
+        }
+        return std::nullopt;
+    }
 
 private:
     enum Extra : std::uint8_t { half_answer, size_as_host, first_image };
@@ -91,7 +94,7 @@ private:
     Asker asker_;
     cl_device_id device_;
     std::string type_;
-std::vector<std::string> built_;
+    std::vector<std::string> built_;
     const Layout* layout_;
     Layout named_;
     TypeImages images_;

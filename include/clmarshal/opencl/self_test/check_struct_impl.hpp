@@ -21,7 +21,10 @@ public:
           twin_(std::move(twin)),
           report_(empty_report(twin_.device, {layout})),
           queue_(make_queue(twin_.context, twin_.device)) {
-        check_name(twin_.type.substr(twin_.type.starts_with("struct ") ? 7 : twin_.type.starts_with("union ") ? 6 : 0), "The device type");
+        check_name(twin_.type.substr(twin_.type.starts_with("struct ")  ? 7
+                                     : twin_.type.starts_with("union ") ? 6
+                                                                        : 0),
+                   "The device type");
     }
 
     Report run() {
@@ -30,35 +33,43 @@ public:
             return report_;
         }
         const Asker asker = [&](const std::string& /*question*/, const Ask& ask) { return ask(twin_); };
-std::string log;
-const std::optional<DeviceType> type = TypeProbe(asker, twin_.device, twin_.type, {}, &layout_).run(log);
-if (!type) fail("The source does not compile, or does not declare `$0`:\n$1", twin_.type, log);
-measured_ = type->members;
-Layout theirs = measured_layout(layout_, *type);
-if (!type->imaged || theirs.find("") != nullptr) theirs = measured_layout(layout_, *type, other_members(asker, twin_.type, layout_));
+        std::string log;
+        const std::optional<DeviceType> type =
+            TypeProbe(asker, twin_.device, twin_.type, {}, &layout_).run(log);
+        if (!type) fail("The source does not compile, or does not declare `$0`:\n$1", twin_.type, log);
+        measured_ = type->members;
+        Layout theirs = measured_layout(layout_, *type);
+        if (!type->imaged || theirs.find("") != nullptr)
+            theirs = measured_layout(layout_, *type, other_members(asker, twin_.type, layout_));
 
-const std::string device = report_.device;
-report_ = compare_measured(layout_, theirs, {text("`$0` on $1", twin_.type, quote(device))});
-report_.device = device;
-if (report_.ok()) {
-    read_values();
-} else {
-    report_.details.insert(report_.details.find("  field "), text("Or take a $0_packed pointer in its place, and read it with $0_load().\n", layout_.name));
-}
-return report_;
-}
+        const std::string device = report_.device;
+        report_ = compare_measured(layout_, theirs, {text("`$0` on $1", twin_.type, quote(device))});
+        report_.device = device;
+        if (report_.ok()) {
+            read_values();
+        } else {
+            report_.details.insert(
+                report_.details.find("  field "),
+                text("Or take a $0_packed pointer in its place, and read it with $0_load().\n",
+                     layout_.name));
+        }
+        return report_;
+    }
 
 private:
-/// How many numbers of member k the kernel can read by the host's name for it.
-std::size_t readable_numbers(std::size_t k) const {
-    const Format format = members_[k].format();
-    if (k >= measured_.size() || !format || format->bit_field) return 0;
-    const DeviceMember& member = measured_[k];
-    if (!member.scalar || member.offset != members_[k].offset || member.dimensions != members_[k].dimensions || (member.scalar == Scalar::boolean && members_[k].in_union())) return 0;
-    return std::min<std::size_t>(member.components(), format->size / size_of(*member.scalar));
-}
+    /// How many numbers of member k the kernel can read by the host's name for it.
+    std::size_t readable_numbers(std::size_t k) const {
+        const Format format = members_[k].format();
+        if (k >= measured_.size() || !format || format->bit_field) return 0;
+        const DeviceMember& member = measured_[k];
+        if (!member.scalar || member.offset != members_[k].offset ||
+            member.dimensions != members_[k].dimensions ||
+            (member.scalar == Scalar::boolean && members_[k].in_union()))
+            return 0;
+        return std::min<std::size_t>(member.components(), format->size / size_of(*member.scalar));
+    }
 
-/// Copies each member to the place where the host has it, so that the host codec can judge the result.
+    /// Copies each member to the place where the host has it, so that the host codec can judge the result.
     std::string reading_kernel() const {
         Writer out;
         out.open("kernel void cm_read(global const $0* cm_records, global uchar* cm_out)", twin_.type);
@@ -69,8 +80,9 @@ std::size_t readable_numbers(std::size_t k) const {
                               : "#define cm_copy cm_records[cm_i]");
         out.line("global uchar* cm_at = cm_out + get_global_id(0) * $0;", layout_.stride);
         for (std::size_t k = 0; k < members_.size(); ++k) {
-if (readable_numbers(k) == 0) continue;
-const DeviceMember& member = measured_[k]; const std::size_t size = size_of(*member.scalar);
+            if (readable_numbers(k) == 0) continue;
+            const DeviceMember& member = measured_[k];
+            const std::size_t size = size_of(*member.scalar);
             const bool boolean = *member.scalar == Scalar::boolean;
             std::vector<std::string> indices;
             std::string loops;
@@ -117,19 +129,21 @@ const DeviceMember& member = measured_[k]; const std::size_t size = size_of(*mem
     }
 
     /// Two of each record. The bytes that the kernel copies are inverted, and the others are already right.
-Bytes unread_copies(const Bytes& records) const {
-    Bytes mask(layout_.stride);
-    for (std::size_t k = 0; k < members_.size(); ++k) {
-        for (std::size_t e = 0; readable_numbers(k) != 0 && e < members_[k].element_count(); ++e)
-            std::fill_n(&mask[members_[k].element_offset(e)], readable_numbers(k) * size_of(measured_[k].scalar.value()), std::byte{0xFF});
+    Bytes unread_copies(const Bytes& records) const {
+        Bytes mask(layout_.stride);
+        for (std::size_t k = 0; k < members_.size(); ++k) {
+            for (std::size_t e = 0; readable_numbers(k) != 0 && e < members_[k].element_count(); ++e)
+                std::fill_n(&mask[members_[k].element_offset(e)],
+                            readable_numbers(k) * size_of(measured_[k].scalar.value()), std::byte{0xFF});
+        }
+        Bytes copies(2 * records.size());
+        for (std::size_t at = 0; at < copies.size(); ++at)
+            copies[at] = records[at / layout_.stride / 2 * layout_.stride + at % layout_.stride] ^
+                         mask[at % layout_.stride];
+        return copies;
     }
-    Bytes copies(2 * records.size());
-    for (std::size_t at = 0; at < copies.size(); ++at)
-        copies[at] = records[at / layout_.stride / 2 * layout_.stride + at % layout_.stride] ^ mask[at % layout_.stride];
-    return copies;
-}
 
-const Layout& layout_;
+    const Layout& layout_;
     Layout named_;
     std::vector<Member> members_;  ///< of named_
     HandWritten twin_;
