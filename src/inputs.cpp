@@ -55,6 +55,20 @@ std::string run_reader(std::string_view request) {
     return reply;
 }
 
+std::vector<std::string> flags_for(Language language, const SourceOptions& options) {
+    std::vector<std::string> flags;
+    for (const std::string& folder : options.include_folders) flags.insert(flags.end(), {"-I", folder});
+    for (const std::string& macro : options.macros) flags.insert(flags.end(), {"-D", macro});
+    if (language == Language::host)
+        flags.insert(flags.end(), {"-idirafter", own_folder().parent_path() / "include"});
+    if (language == Language::host && !options.target.empty()) flags.push_back("--target=" + options.target);
+    for (const std::string& flag : language == Language::host ? options.host_flags : options.device_flags)
+        flags.push_back(flag);
+    return flags;
+}
+
+}  // namespace
+
 Language language_of(const fs::path& path, std::string_view content, Side side) {
     const std::string extension = path.has_extension() ? path.extension().string() : ".";
     if (content.starts_with("\x03\x02\x23\x07") || content.starts_with("\x07\x23\x02\x03") ||
@@ -73,20 +87,6 @@ Language language_of(const fs::path& path, std::string_view content, Side side) 
         return Language::layout_json;
     return side == Side::device || (side == Side::by_extension && opencl) ? Language::opencl : Language::host;
 }
-
-std::vector<std::string> flags_for(Language language, const SourceOptions& options) {
-    std::vector<std::string> flags;
-    for (const std::string& folder : options.include_folders) flags.insert(flags.end(), {"-I", folder});
-    for (const std::string& macro : options.macros) flags.insert(flags.end(), {"-D", macro});
-    if (language == Language::host)
-        flags.insert(flags.end(), {"-idirafter", own_folder().parent_path() / "include"});
-    if (language == Language::host && !options.target.empty()) flags.push_back("--target=" + options.target);
-    for (const std::string& flag : language == Language::host ? options.host_flags : options.device_flags)
-        flags.push_back(flag);
-    return flags;
-}
-
-}  // namespace
 
 Input read_input(const fs::path& path, Side side, const SourceOptions& options,
                  const std::vector<std::string>& wanted) {

@@ -23,6 +23,9 @@ struct Input : ReadResult {
     Language language = Language::host;
 };
 
+/// By its name, or by the number that starts a SPIR-V module. Throws for a shader's source.
+Language language_of(const std::filesystem::path& path, std::string_view content, Side side);
+
 /// Throws, with the file's name first. `wanted` is as in ReadRequest.
 Input read_input(const std::filesystem::path& path, Side side, const SourceOptions& options,
                  const std::vector<std::string>& wanted);

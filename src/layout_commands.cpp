@@ -65,7 +65,9 @@ int run_explain(const ExplainOptions& options) {
     require_different(options.input, options.svg);
     std::vector<Layout> layouts = in_file(options.input, [&] {
         const MappedFile file(options.input);
-        if (!gltf::looks_like_gltf(file.text())) return std::vector<Layout>();
+        if (language_of(options.input, file.text(), Side::by_extension) != Language::layout_json ||
+            !gltf::looks_like_gltf(file.text()))
+            return std::vector<Layout>();
         gltf::Document document(file.bytes(), options.input.parent_path());
         for (const std::filesystem::path& buffer : document.buffers().files())
             require_different(buffer, options.svg);

@@ -26,11 +26,11 @@ void Annotations::take_from(CXCursor declaration) {
             clang_getCanonicalType(clang_getCursorType(clang_Cursor_getArgument(declaration, 0)));
         if (clang_Type_getNumTemplateArguments(tag) < 1) return;
         const std::string subject = identity_of(clang_Type_getTemplateArgumentAsType(tag, 0));
-        if (name == "clmarshal_name") names[subject] = first_literal_in(declaration);
-        if (name == "clmarshal_type_format") type_formats[subject] = first_literal_in(declaration);
+        const std::string returned = first_literal_in(children_of(declaration).back());
+        if (name == "clmarshal_name") names[subject] = returned;
+        if (name == "clmarshal_type_format") type_formats[subject] = returned;
         if (name == "clmarshal_format")
-            member_formats[{subject, std::stoull(template_arguments(tag).back())}] =
-                first_literal_in(declaration);
+            member_formats[{subject, std::stoull(template_arguments(tag).back())}] = returned;
     }
     if ((declaration.kind != CXCursor_TypeAliasDecl && declaration.kind != CXCursor_StructDecl) ||
         scopes_of(declaration) != std::vector<std::string>{"clmarshal"})

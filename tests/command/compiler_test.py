@@ -48,7 +48,7 @@ class Compilers(Case):
         # One compile holds them all, each in a namespace of its own.
         cases = [f"namespace n{k} {{ {code} const auto& layout = clmarshal::layout_of<S>(); }}" for k, (code, _) in enumerate(REFUSED)]
         for compiler in COMPILERS:
-            self.compile(compiler, "\n".join(["#include <clmarshal/source.hpp>", *cases]), status=1)
+            self.compile(compiler, "\n".join(["#include <clmarshal/source.hpp>", *cases]), *["-ferror-limit=0"] * (compiler == "clang++"), status=1)
             errors = [line for line in self.stderr.replace("\\'", "'").splitlines() if "error: " in line]
             self.assertEqual(len(errors), len(REFUSED), "\n".join(errors))
             for _, advice in REFUSED:

@@ -87,8 +87,7 @@ CLMARSHAL_FUNCTION Report check_block(const Layout& host, const ShaderBlock& blo
         (is_array(*namesake) ||
          (namesake->format && last.format && namesake->format->components > last.format->components)))
         return as_whole();
-    if (only_array && block.kind == BlockKind::single)
-        return host.stride < last.extent() && !host_is_array ? as_element() : as_whole();
+    if (block.kind == BlockKind::single && host.stride >= last.extent()) return as_whole();
     const std::size_t of_element =
         last.record ? names_in_common(host, *last.record) + (host.name == last.record->name ? 1 : 0) : 0;
     const std::size_t of_block = names_in_common(host, block.layout);

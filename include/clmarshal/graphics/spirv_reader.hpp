@@ -121,11 +121,13 @@ private:
             if (spvc_compiler_has_member_decoration(compiler_, id, m, SpvDecorationOffset) == 0)
                 fail("a member has no offset.");
             Field field = member(id, m, depth);
-            for (const Dimension& dimension : field.dimensions) {
-                if (dimension.stride == 0) fail("an array or a matrix has no stride.");
-                if (dimension.count == 0 &&
-                    (depth > 1 || m + 1 < count || &dimension != field.dimensions.data()))
+            std::size_t inner = field.element_extent();
+            for (std::size_t d = field.dimensions.size(); d-- > 0;) {
+                const auto [length, stride] = field.dimensions[d];
+                if (stride < inner) fail("the elements of `$0` overlap.", field.name);
+                if (length == 0 && (depth > 1 || m + 1 < count || d != 0))
                     fail("the length of the array `$0` is computed when the pipeline is made.", field.name);
+                inner += (std::max<std::size_t>(length, 1) - 1) * stride;
             }
             layout.fields.push_back(std::move(field));
         }

@@ -133,7 +133,7 @@ inline bool holds_values(const Field& field) {
 inline std::uint8_t bits_in_byte(Format format, std::size_t byte) {
     const Channel bits = format->channels.front();
     if (!format->bit_field) return UINT8_MAX;
-return static_cast<std::uint8_t>(low_bits(bits.bits) << bits.offset >> 8 * byte);
+    return static_cast<std::uint8_t>(low_bits(bits.bits) << bits.offset >> 8 * byte);
 }
 
 /// Calls visit(offset, bits) for each byte in which the leaf has bits.

@@ -117,6 +117,9 @@ constexpr auto* member_address() {
         list_the_members_of_this_struct_with_CLMARSHAL_DESCRIBE<T>()));
 }
 
+template <class T, std::size_t I>
+inline constexpr auto* constant_address = member_address<T, I>();
+
 /// Clang 14 takes a member's address as a template argument only inside a class.
 template <class Pointer>
 struct Wrapped {

@@ -141,7 +141,7 @@ void add_member(Layout& layout, std::string_view name, std::size_t offset, const
 template <class T, std::size_t... I>
 void add_aggregate_members(Layout& layout, std::index_sequence<I...> /*members*/) {
     (add_member<std::remove_pointer_t<decltype(member_address<T, I>())>>(
-         layout, member_name<T, I>(), offset_in_specimen<T>(member_address<T, I>()),
+         layout, member_name<T, I>(), offset_in_specimen<T>(constant_address<T, I>),
          format_override<T, hash(member_name<T, I>()), T>()),
      ...);
 }
