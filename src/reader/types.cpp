@@ -173,7 +173,8 @@ std::optional<Field> TypeReader::library_type(CXType written, const std::string&
     const std::string identity = identity_of(type);
     if (const auto format = annotations_.type_formats.find(identity);
         format != annotations_.type_formats.end()) {
-        Field field = repeated({.format = "uint8"}, bytes_in(type), 1);
+        Field field{.format = "uint8"};
+if (bytes_in(type) > 1) field = repeated(field, bytes_in(type), 1);
         reformat(field, format->second, name);
         return field;
     }

@@ -72,6 +72,12 @@ TEST(Explain, ShowsWhereEachRuleWouldPutTheFields) {
      (stride)                    28       48*      32*      32*      28
 
   . is padding. * marks an offset, stride or format that differs from the host's.
+  The columns assume these declarations:
+
+  OpenCL               std140, std430 and scalar
+  float3 position      vec3 position
+  float3 normal        vec3 normal
+  float materialIndex  float materialIndex
 )");
     EXPECT_THAT(cm::explain_svg(cm::layout_of<Vertex>()), HasSubstr("<title>normal: bytes 16 to 27</title>"));
     EXPECT_LT(cm::explain_svg(LayoutBuilder("Big").field("v", "uint8").array(1'000'000).build()).size(),

@@ -55,7 +55,7 @@ private:
             {SpvOpTypeInt, {3, 1}}, {SpvOpTypeFloat, {2, 1}}, {SpvOpTypeVector, {3, 2}}, {SpvOpTypeMatrix, {3, 2}},
             {SpvOpTypeArray, {3, 3}}, {SpvOpTypeRuntimeArray, {2, 2}}, {SpvOpTypeStruct, {1, all}},
             {SpvOpTypePointer, {3, 1}}, {SpvOpTypeForwardPointer, {2, 1}}, {SpvOpConstant, {3, 2}},
-            {SpvOpSpecConstant, {3, 2}}, {SpvOpSpecConstantOp, {3, 2}}, {SpvOpVariable, {3, 2}}};
+            {SpvOpSpecConstant, {3, 2}}, {SpvOpVariable, {3, 2}}};
         // clang-format on
         const auto found = shapes.find(op);
         return found == shapes.end() ? nullptr : &found->second;
@@ -83,8 +83,13 @@ private:
         if ((op == SpvOpMemberName || op == SpvOpMemberDecorate) && operands[1] > 16383)
             damaged("a member's number is too large");
         if (op == SpvOpEntryPoint) called_.insert(require_id(operands[1]));
-        if (is_needed(op, operands))
-            declarations.insert(declarations.end(), instruction.begin(), instruction.end());
+        if (!is_needed(op, operands)) return;
+if (op == SpvOpConstant || op == SpvOpSpecConstant) constants_.insert(operands[1]);
+if (op == SpvOpTypeArray && !constants_.contains(operands[2])) {  // its length is computed later, as a run-time array's is
+    declarations.insert(declarations.end(), {3U << 16U | SpvOpTypeRuntimeArray, operands[0], operands[1]});
+} else {
+    declarations.insert(declarations.end(), instruction.begin(), instruction.end());
+}
     }
 
     std::uint32_t require_id(std::uint32_t id) const {
@@ -107,8 +112,7 @@ private:
         else if (op == SpvOpTypeVector || op == SpvOpTypeMatrix || op == SpvOpTypeArray ||
                  op == SpvOpTypeRuntimeArray)
             parts = operands.subspan(1, 1);
-        else if (op == SpvOpVariable || op == SpvOpConstant || op == SpvOpSpecConstant ||
-                 op == SpvOpSpecConstantOp)
+        else if (op == SpvOpVariable || op == SpvOpConstant || op == SpvOpSpecConstant )
             parts = operands.first(1);
         if (op == SpvOpVariable && operands.size() > 3)
             return false;  // one with an initialiser is the shader's own
@@ -127,7 +131,8 @@ private:
     std::size_t at_ = 0;
     bool in_function_ = false;
     std::set<std::uint32_t> types_;
-    std::set<std::uint32_t> defined_;
+    std::set<std::uint32_t> constants_;
+std::set<std::uint32_t> defined_;
     std::set<std::uint32_t> called_;
 };
 

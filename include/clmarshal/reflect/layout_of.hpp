@@ -275,7 +275,8 @@ Field element_field() {
     if constexpr (AdaptedByField<T>) {
         return Adapter<T>::field();
     } else if constexpr (HasTypeFormat<TypeTag<T>>) {
-        Field field = array_of({.format = "uint8"}, sizeof(T), 1);
+        Field field = element_field<std::conditional_t<sizeof(T) == 1, std::byte, std::byte[sizeof(T)]>>();
+field.origin.reset();
         reformat(field, clmarshal_type_format(TypeTag<T>{}), type_name<T>());
         return field;
     } else if constexpr (Adapted<T>) {
