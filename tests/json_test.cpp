@@ -59,7 +59,8 @@ TEST(Json, NamesWhatIsWrong) {
     EXPECT_REFUSED(edited("color", "c; } kernel void evil() {"), "unusable");
     EXPECT_REFUSED(edited("28,", "28, \"stride\": 32,"), "\"stride\" appears twice");
     EXPECT_REFUSED(edited("24", "24, \"offset\": 20"), "twice in the object at \"/fields/1\"");
-    EXPECT_REFUSED(edited("28,", "28, \"version\": 3, \"novelty\": 1,"), "\"version\": 3", "reads versions 1 to 2");
+    EXPECT_REFUSED(edited("28,", "28, \"version\": 3, \"novelty\": 1,"), "\"version\": 3",
+                   "reads versions 1 to 2");
     EXPECT_REFUSED(edited("]}", "]"), "not valid UTF-8 JSON", "line 3");
     EXPECT_REFUSED(cm::layout_from_json(std::string(100000, '[')), "nests deeper");
     EXPECT_REFUSED(cm::layout_from_json("7"), "must be a JSON object");

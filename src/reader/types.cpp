@@ -174,7 +174,7 @@ std::optional<Field> TypeReader::library_type(CXType written, const std::string&
     if (const auto format = annotations_.type_formats.find(identity);
         format != annotations_.type_formats.end()) {
         Field field{.format = "uint8"};
-if (bytes_in(type) > 1) field = repeated(field, bytes_in(type), 1);
+        if (bytes_in(type) > 1) field = repeated(field, bytes_in(type), 1);
         reformat(field, format->second, name);
         return field;
     }

@@ -9,12 +9,17 @@ class SharedBytes : public OnDevice {
 protected:
     /// Runs `body` once for each of `items`, with the records as p and its number as i.
     template <class T>
-    std::vector<T> run(const std::vector<T>& records, const std::string& body, std::size_t items = 1) {
-        const cm::Stream<T> stream(queue, records);
+    void run_on(const cm::Stream<T>& stream, const std::string& body, std::size_t items) {
         const std::string source =
             text("kernel void k(global $0_packed* p) { const uint i = get_global_id(0); $1 }",
                  cm::layout_of<T>().name, body);
         cm::launch(queue, cl::Kernel(cm::build<T>(context, source), "k"), items, stream);
+    }
+
+    template <class T>
+    std::vector<T> run(const std::vector<T>& records, const std::string& body, std::size_t items = 1) {
+        const cm::Stream<T> stream(queue, records);
+        run_on(stream, body, items);
         return stream.read(queue);
     }
 };
@@ -83,18 +88,17 @@ TEST_F(SharedBytes, BitFieldsAreReadAndWritten) {
 
 TEST_F(SharedBytes, WorkItemsMaySetNeighbouringBitsAtOnce) {
     const std::size_t count = simulated() ? 8 : 5000;
-    const auto after = run(std::vector(count, std::bit_cast<Flags>(0x60U)), R"(
+    const cm::Stream<std::uint32_t> words(queue, std::vector(count, 0x60U));
+    const auto flags = cm::Stream<Flags>::over(words.buffer());
+    run_on(flags, R"(
         if (i % 4 == 0) Flags_set_level(p, i / 4, -3);
         if (i % 4 == 1) Flags_set_kind(p, i / 4, 0x1ABC);
         if (i % 4 == 2) Flags_set_lit(p, i / 4, true);
         if (i % 4 == 3) Flags_set_rest(p, i / 4, 0x123);)",
-                           4 * count);
-    for (const Flags& flags : after)
-        ASSERT_EQ(std::bit_cast<std::uint32_t>(flags),
-                  0x123U << 20U | 1U << 19U | 0xABCU << 7U | 0x60U | 29U);
-    EXPECT_EQ(std::bit_cast<std::uint32_t>(
-                  run<Flags>({std::bit_cast<Flags>(~0U)}, "Flags v = {0}; Flags_store(p, 0, v);")[0]),
-              0x60U);
+           4 * count);
+    EXPECT_THAT(words.read(queue), testing::Each(0x123U << 20U | 1U << 19U | 0xABCU << 7U | 0x60U | 29U));
+    run_on(flags, "Flags v = {0}; Flags_store(p, i, v);", count);
+    EXPECT_THAT(words.read(queue), testing::Each(0x60U));
 }
 
 struct Quantized {

@@ -84,12 +84,14 @@ private:
             damaged("a member's number is too large");
         if (op == SpvOpEntryPoint) called_.insert(require_id(operands[1]));
         if (!is_needed(op, operands)) return;
-if (op == SpvOpConstant || op == SpvOpSpecConstant) constants_.insert(operands[1]);
-if (op == SpvOpTypeArray && !constants_.contains(operands[2])) {  // its length is computed later, as a run-time array's is
-    declarations.insert(declarations.end(), {3U << 16U | SpvOpTypeRuntimeArray, operands[0], operands[1]});
-} else {
-    declarations.insert(declarations.end(), instruction.begin(), instruction.end());
-}
+        if (op == SpvOpConstant || op == SpvOpSpecConstant) constants_.insert(operands[1]);
+        if (op == SpvOpTypeArray &&
+            !constants_.contains(operands[2])) {  // its length is computed later, as a run-time array's is
+            declarations.insert(declarations.end(),
+                                {3U << 16U | SpvOpTypeRuntimeArray, operands[0], operands[1]});
+        } else {
+            declarations.insert(declarations.end(), instruction.begin(), instruction.end());
+        }
     }
 
     std::uint32_t require_id(std::uint32_t id) const {
@@ -103,7 +105,7 @@ if (op == SpvOpTypeArray && !constants_.contains(operands[2])) {  // its length 
         if (op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray) element_types[operands[0]] = operands[1];
         if ((op == SpvOpTypePointer || op == SpvOpTypeForwardPointer) &&
             operands[1] == SpvStorageClassPhysicalStorageBuffer)
-            referents[operands[0]] = op == SpvOpTypePointer ? operands[2] : 0;
+            referents[operands[0]] = op == SpvOpTypePointer ? require_id(operands[2]) : 0;
         Words parts;
         if (op == SpvOpTypePointer)
             parts = operands.subspan(2, 1);
@@ -112,7 +114,7 @@ if (op == SpvOpTypeArray && !constants_.contains(operands[2])) {  // its length 
         else if (op == SpvOpTypeVector || op == SpvOpTypeMatrix || op == SpvOpTypeArray ||
                  op == SpvOpTypeRuntimeArray)
             parts = operands.subspan(1, 1);
-        else if (op == SpvOpVariable || op == SpvOpConstant || op == SpvOpSpecConstant )
+        else if (op == SpvOpVariable || op == SpvOpConstant || op == SpvOpSpecConstant)
             parts = operands.first(1);
         if (op == SpvOpVariable && operands.size() > 3)
             return false;  // one with an initialiser is the shader's own
@@ -132,7 +134,7 @@ if (op == SpvOpTypeArray && !constants_.contains(operands[2])) {  // its length 
     bool in_function_ = false;
     std::set<std::uint32_t> types_;
     std::set<std::uint32_t> constants_;
-std::set<std::uint32_t> defined_;
+    std::set<std::uint32_t> defined_;
     std::set<std::uint32_t> called_;
 };
 

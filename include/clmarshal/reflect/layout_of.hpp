@@ -276,7 +276,7 @@ Field element_field() {
         return Adapter<T>::field();
     } else if constexpr (HasTypeFormat<TypeTag<T>>) {
         Field field = element_field<std::conditional_t<sizeof(T) == 1, std::byte, std::byte[sizeof(T)]>>();
-field.origin.reset();
+        field.origin.reset();
         reformat(field, clmarshal_type_format(TypeTag<T>{}), type_name<T>());
         return field;
     } else if constexpr (Adapted<T>) {
