@@ -99,40 +99,77 @@ private:
         return id;
     }
 
+    /// The types that a declaration is made of.
+    static Words parts_of(std::uint32_t op, Words operands) {
+        switch (op) {
+            case SpvOpTypePointer: return operands.subspan(2, 1);
+            case SpvOpTypeStruct: return operands.subspan(1);
+            case SpvOpTypeVector:
+            case SpvOpTypeMatrix:
+            case SpvOpTypeArray:
+            case SpvOpTypeRuntimeArray: return operands.subspan(1, 1);
+            case SpvOpConstant:
+            case SpvOpSpecConstant:
+            case SpvOpVariable: return operands.first(1);
+            default: return {};
+        }
+    }
+
+    void declare(std::uint32_t id) {
+        if (!declared_.insert(id).second) damaged("an id is declared twice");
+    }
+
     /// What is made of images, samplers and other opaque types is left out. New kinds of those keep coming.
     bool is_needed(std::uint32_t op, Words operands) {
-        const bool declares_type = op >= SpvOpTypeVoid && op <= SpvOpTypeForwardPointer;
-        if (op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray) element_types[operands[0]] = operands[1];
-        if ((op == SpvOpTypePointer || op == SpvOpTypeForwardPointer) &&
-            operands[1] == SpvStorageClassPhysicalStorageBuffer)
-            referents[operands[0]] = op == SpvOpTypePointer ? require_id(operands[2]) : 0;
-        Words parts;
-        if (op == SpvOpTypePointer)
-            parts = operands.subspan(2, 1);
-        else if (op == SpvOpTypeStruct)
-            parts = operands.subspan(1);
-        else if (op == SpvOpTypeVector || op == SpvOpTypeMatrix || op == SpvOpTypeArray ||
-                 op == SpvOpTypeRuntimeArray)
-            parts = operands.subspan(1, 1);
-        else if (op == SpvOpVariable || op == SpvOpConstant || op == SpvOpSpecConstant)
-            parts = operands.first(1);
-        if (op == SpvOpVariable && operands.size() > 3)
-            return false;  // one with an initialiser is the shader's own
+        const Words parts = parts_of(op, operands);
         const bool whole =
             std::all_of(parts.begin(), parts.end(), [&](std::uint32_t id) { return types_.contains(id); });
-        if (!whole && op == SpvOpVariable &&
-            (operands[2] == SpvStorageClassUniform || operands[2] == SpvStorageClassStorageBuffer ||
-             operands[2] == SpvStorageClassPushConstant))
-            damaged("a block has a type that is unknown or not declared");
-        if (whole && declares_type && !types_.insert(operands[0]).second && !referents.contains(operands[0]))
-            damaged("a type is declared twice");
-        return whole;
+        if (op >= SpvOpTypeVoid && op <= SpvOpTypeForwardPointer) {
+            take_type(op, operands, whole);
+        } else if (!parts.empty()) {
+            declare(operands[1]);
+        }
+        return (op != SpvOpVariable || is_interface(operands)) && whole;
+    }
+
+    void take_type(std::uint32_t op, Words operands, bool whole) {
+        const std::uint32_t id = operands[0];
+        const bool announced = op == SpvOpTypePointer && referents.contains(id) && referents[id] == 0;
+        if (!announced) declare(id);
+        const bool is_array = op == SpvOpTypeArray || op == SpvOpTypeRuntimeArray;
+        if (is_array) element_types[id] = operands[1];
+        if (op == SpvOpTypePointer) storage_classes_[id] = operands[1];
+        if ((op == SpvOpTypePointer || op == SpvOpTypeForwardPointer) &&
+            operands[1] == SpvStorageClassPhysicalStorageBuffer)
+            referents[id] = op == SpvOpTypePointer ? require_id(operands[2]) : 0;
+        if (!whole) return;
+        types_.insert(id);
+        const std::uint32_t inner = is_array || op == SpvOpTypePointer ? parts_of(op, operands)[0] : 0;
+        if (op == SpvOpTypeStruct || (of_structs_.contains(inner) && !referents.contains(inner)))
+            of_structs_.insert(id);
+    }
+
+    /// Whether a variable is a block or an input.
+    bool is_interface(Words variable) const {
+        const std::uint32_t storage = variable[2];
+        const bool is_block = storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
+                              storage == SpvStorageClassPushConstant;
+        if (!is_block && storage != SpvStorageClassInput) return false;
+        if (!storage_classes_.contains(variable[0]) || storage_classes_.at(variable[0]) != storage ||
+            variable.size() > 3)
+            damaged("a variable's type is no pointer to it");
+        if (is_block && !of_structs_.contains(variable[0]))
+            damaged("a block's type is unknown, or no struct");
+        return true;
     }
 
     std::uint32_t bound_ = 0;
     std::size_t at_ = 0;
     bool in_function_ = false;
-    std::set<std::uint32_t> types_;
+    std::set<std::uint32_t> declared_;
+    std::set<std::uint32_t> types_;       ///< those that are kept
+    std::set<std::uint32_t> of_structs_;  ///< structs, and arrays of and pointers to those
+    std::map<std::uint32_t, std::uint32_t> storage_classes_;  ///< of pointers
     std::set<std::uint32_t> constants_;
     std::set<std::uint32_t> defined_;
     std::set<std::uint32_t> called_;
