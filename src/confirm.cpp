@@ -96,11 +96,18 @@ public:
         }
         starts.push_back(asked.expected.size());
         const std::string options = build_options(file, options_);
-        const std::vector<cl_ulong> measured = measure(source, asked, options);
+        std::vector<cl_ulong> measured;
+        try {
+            measured = measure(source, asked, options);
+        } catch (const Error&) {
+            // If the file compiles by itself, the device sees other members than Clang does.
+            measure(source, {"", {0}}, options);
+        }
         for (std::size_t k = 0; k < pairs.size(); ++k) {
             Pair& pair = *pairs[k];
             pair.confirmed_on = name_;
-            if (std::equal(&measured[starts[k]], measured.data() + starts[k + 1], &asked.expected[starts[k]]))
+            if (!measured.empty() &&
+                std::equal(&measured[starts[k]], measured.data() + starts[k + 1], &asked.expected[starts[k]]))
                 continue;
             pair.report = check_struct(context_, device_, pair.host->block.layout, source,
                                        pair.device->spelling, options);

@@ -30,7 +30,7 @@ inline void from_json(const nlohmann::json& in, Layout& layout);
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dimension, count, stride)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enumerator, name, value)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, place, any_sign, enum_name, enumerators, row_major)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, place, any_sign, from_array, enum_name, enumerators, row_major)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, offset, format, record, dimensions, matrix, wide_vector,
                                    in_union, origin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layout, name, stride, alignment, fields, bare, origin)
@@ -39,7 +39,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShaderBlock, names, description, kind, layout
 namespace cli {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReadRequest, path, language, flags, wanted, arrays_stay)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, block, form, spelling, own, renamed, unportable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, block, form, spelling, own, renamed, unportable, tail)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReadResult, declarations, files, flags, error)
 
 static std::string to_message(const nlohmann::json& json) {

@@ -30,6 +30,7 @@ struct Declaration {
     bool renamed = false;    ///< by CLMARSHAL_NAME
                              /// Why it can be compared, but can have no accessors: a pointer, say.
     std::string unportable{};
+    std::vector<Field> tail{};  ///< an array without a length at its end, which its layout leaves out
 
     const std::string& name() const { return block.names.front(); }
     bool answers_to(const std::string& word) const {

@@ -118,6 +118,10 @@ const Declaration& declaration_named(const Input& input, const std::string& name
     }
     if (std::any_of(found.begin(), found.end(), [](const Declaration* one) { return one->own; }))
         std::erase_if(found, [](const Declaration* one) { return !one->own; });
+    if (found.size() > 1)
+        std::erase_if(found, [&](const Declaration* one) {
+            return one->form == Declaration::Form::variable && one->name() != name;
+        });
     for (const Declaration* one : found)
         others.push_back(util::text("$0 ($1)", one->block.names.back(), one->place()));
     if (found.size() > 1)

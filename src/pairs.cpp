@@ -26,24 +26,47 @@ Layout enumerators_only(const Declaration& declaration, const std::string& name)
             true};
 }
 
+/// The layout with two elements, which show the stride, of an array without a length at the end of either
+/// side. The idiom `a[1]` is such an array too.
+Layout with_tail(const Declaration& own, const Declaration& other) {
+    Layout layout = own.block.layout;
+    if (!own.tail.empty() && (other.block.layout.extent() > own.tail.back().offset || !other.tail.empty()))
+        layout.fields.push_back(own.tail.back());
+    Field& last = layout.fields.back();
+    if (last.dimensions.empty() ||
+        (last.dimensions.front().count != 0 && (other.tail.empty() || last.dimensions.front().count != 1)))
+        return layout;
+    last.dimensions.front().count = 2;
+    layout.stride = util::round_up(layout.extent(), layout.alignment);
+    return layout;
+}
+
 Report report_for(const Pair& pair) {
     const ShaderBlock& theirs = pair.device->block;
     for (const std::string& problem : {pair.host->block.problem, theirs.problem}) {
         if (!problem.empty()) return failure_of(pair, "it cannot be compared: " + problem);
     }
-    Layout ours = pair.host->block.layout;
+    Layout ours = with_tail(*pair.host, *pair.device);
     ours.name = util::device_type_name(pair.name);
     if (pair.host->form == Form::enumeration && pair.device->form == Form::enumeration) {
         Report report =
             compare(enumerators_only(*pair.host, ours.name), enumerators_only(*pair.device, ours.name),
                     {text("`$0`", pair.device->spelling)});
         report.details = report.ok() ? "" : "Give each enumerator the same value on both sides.\n";
+        if (report.ok() && ours.stride != theirs.layout.stride)
+            report.notes.push_back(
+                {ours.name, "",
+                 text("host has a size of $0, `$1` of $2, so a buffer of them would be misread.", ours.stride,
+                      pair.device->spelling, theirs.layout.stride),
+                 pair.host->place(), pair.device->place()});
         return report;
     }
     try {
         return pair.device->form == Form::block
                    ? check_block(ours, theirs)
-                   : compare(ours, theirs.layout, {text("`$0`", pair.device->spelling)});
+                   : compare(ours, with_tail(*pair.device, *pair.host),
+                             {.device_side = text("`$0`", pair.device->spelling),
+                              .single = !pair.host->tail.empty() || !pair.device->tail.empty()});
     } catch (const Error& error) {
         return failure_of(pair, error.what());
     }

@@ -76,6 +76,9 @@ private:
         if (!declaration.answers_to(name))
             names.insert(names.empty() || name.size() < names.front().size() ? names.begin() : names.end(),
                          name);
+        if (is_variable)
+            names.push_back(static_cast<char>(std::toupper(static_cast<unsigned char>(name.front()))) +
+                            name.substr(1));
         std::string qualified = name;
         for (std::vector<std::string> scopes = scopes_of(cursor); !scopes.empty(); scopes.pop_back())
             names.push_back(qualified = util::text("$0::$1", scopes.back(), qualified));

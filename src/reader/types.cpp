@@ -89,6 +89,8 @@ void TypeReader::read(CXType type, Declaration& declaration) {
         Field field = field_of(type, declaration.name());
         if (field.record && field.dimensions.empty()) {
             layout = *field.record;
+            if (const auto record = records_.find(identity_of(type)); record != records_.end())
+                declaration.tail = record->second.tail;
         } else {
             field.name = "value";
             layout = {.name = declaration.name(),
@@ -97,7 +99,7 @@ void TypeReader::read(CXType type, Declaration& declaration) {
         }
         if (layout.name.empty()) layout.name = util::device_type_name(declaration.name());
         layout.alignment = static_cast<std::size_t>(clang_Type_getAlignOf(type));
-        layout.stride = util::round_up(std::max(bytes_in(type), layout.stride), layout.alignment);
+        layout.stride = util::round_up(bytes_in(type), layout.alignment);
         validate(layout);
     } catch (const Error& error) {
         layout = {};
@@ -140,7 +142,7 @@ Field TypeReader::field_of(CXType type, const std::string& name) {
         case CXType_ConstantArray:
             if (count != 0) return array_of(element, count, name);
             unportable_ = text("$0 is an array without a length. Ask for the type of its elements.", name);
-            return repeated(field_of(element, name), 2, bytes_in(element));  // two show the stride
+            return repeated(field_of(element, name), 0, bytes_in(element));
         case CXType_Pointer:
             unportable_ = text(
                 "$0 is a pointer, which means nothing on another device. Store an index into a second "
@@ -164,7 +166,9 @@ Field TypeReader::array_of(CXType element, std::size_t count, const std::string&
                         clang_getCanonicalType(element).kind != CXType_Enum &&
                         one.format->size == bytes_in(element);
     if (!number || count < 2 || count > 4 || arrays_stay_) return repeated(one, count, bytes_in(element));
-    return {.format = vector_format(one.format, count), .origin = one.origin};
+    return {.format = vector_format(one.format, count),
+            .origin = std::make_shared<const Origin>(
+                Origin{.any_sign = one.origin && one.origin->any_sign, .from_array = true})};
 }
 
 /// The vectors, matrices and compact values of OpenCL's headers, the standard library, GLM and clmarshal.
@@ -204,14 +208,19 @@ std::optional<Field> TypeReader::library_type(CXType written, const std::string&
     const auto number = [&](std::size_t k) {
         return std::size_t{std::stoul(template_arguments(type).at(k))};
     };
-    if (known == "std::array" || known == "clmarshal::vec") return array_of(argument(0), number(1), name);
+    const auto named_vector = [&](unsigned component, std::size_t count) {
+        Field vector = array_of(argument(component), count, name);
+        vector.origin.reset();
+        return vector;
+    };
+    if (known == "std::array") return array_of(argument(0), number(1), name);
+    if (known == "clmarshal::vec") return named_vector(0, number(1));
     if (known == "std::atomic") return field_of(argument(0), name);
     if (known == "std::complex") return vector_of(field_of(argument(0), name), 2);
     if (known == "clmarshal::mat")
         return matrix_of(field_of(argument(0), name), number(1),
                          bytes_in(type) / number(1) / bytes_in(argument(0)), bytes_in(type));
-    if (known == "glm::vec")
-        return number(0) == 1 ? field_of(argument(1), name) : array_of(argument(1), number(0), name);
+    if (known == "glm::vec") return number(0) == 1 ? field_of(argument(1), name) : named_vector(1, number(0));
     if (known == "glm::mat")
         return matrix_of(field_of(argument(2), name), number(0), number(1), bytes_in(type));
     if (known == "glm::qua")
@@ -248,11 +257,15 @@ std::shared_ptr<const Layout> TypeReader::record_of(CXType type, const std::stri
             named.name = text("$0_$1", layout.name, field.name);
             field.record = std::make_shared<const Layout>(std::move(named));
         }
+        std::vector<Field> tail;
+        const auto has_no_length = [](const Field& field) {
+            return !field.dimensions.empty() && field.dimensions.front().count == 0;
+        };
+        std::copy_if(layout.fields.begin(), layout.fields.end(), std::back_inserter(tail), has_no_length);
+        std::erase_if(layout.fields, has_no_length);
         mark_unions(layout);
-        layout.stride =
-            std::max(layout.stride, layout.extent());  // an array without a length is in no sizeof
         records_[identity] = {std::make_shared<const Layout>(std::move(layout)),
-                              std::exchange(unportable_, outer_unportable)};
+                              std::exchange(unportable_, outer_unportable), tail};
         --depth_;
     }
     const Record& record = records_.at(identity);

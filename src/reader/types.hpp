@@ -18,6 +18,7 @@ private:
     struct Record {
         std::shared_ptr<const Layout> layout;
         std::string unportable;
+        std::vector<Field> tail;
     };
 
     /// A nameless field at offset 0. `name` is the member's, for messages.

@@ -8,12 +8,16 @@ namespace {
 
 using Flags = std::vector<std::string>;
 
-/// Comes before the file. Every layout here is little-endian. Older versions of Clang lack _Float16 on x86,
-/// but have its twin.
+/// Comes before the file. Every layout here is little-endian. A driver defines __OPENCL_VERSION__, by which
+/// shared headers tell the two sides apart. Older versions of Clang lack _Float16 on x86, but have its twin.
 constexpr std::string_view prelude = R"(#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error clmarshal needs a little-endian target.
 #endif
-#if __clang_major__ < 15 && !defined(__FLT16_MAX__) && !defined(__OPENCL_VERSION__) && !defined(__OPENCL_C_VERSION__)
+#ifdef __OPENCL_C_VERSION__
+#ifndef __OPENCL_VERSION__
+#define __OPENCL_VERSION__ __OPENCL_C_VERSION__
+#endif
+#elif __clang_major__ < 15 && !defined(__FLT16_MAX__)
 #define _Float16 __fp16
 #endif
 )";

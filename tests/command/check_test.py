@@ -10,7 +10,7 @@ sys.path.append(str(ROOT / "tests/property"))
 import make_structs
 
 PREAMBLE = """#include <CL/cl_platform.h>
-#include <glm/glm.hpp>
+#include <glm/gtc/quaternion.hpp>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -42,6 +42,11 @@ CASES = [
     ("{ enum class Kind { box, ball } k; }", "{ enum { KIND_BALL, KIND_BOX } k; }", "k"),
     ("{ enum class Kind { box, ball } k; }", "{ uint k; }", "agree"),
     ("{ union { int a[2]; float b; }; }", "{ union { int a[2]; struct { int skip; float b; }; }; }", "b"),
+    ("{ glm::quat q; }", "{ struct { float w, x, y, z; } q; }", "q"),
+    ("{ float q[4]; }", "{ struct { float w, x, y, z; } q; }", "agree"),
+    ("{ alignas(16) glm::vec4 box; }", "{ struct { float x, y, w, h; } box; }", "agree"),
+    ("{ int n; float d[]; }", "{ int n; float d[1]; }", "agree"),
+    ("{ int n; float d[]; }", "{ int n; float2 d[0]; }", "d"),
     ("{ cl_int4 v; }", "{ uint4 v; }", "v"),
     ("{ uint32_t index : 24, mask : 8; }", "{ uint index_and_mask; }", "note"),
     (": Entity, Timed { S_() {} private: float mass; }", "{ int id; double t; float mass; }", "agree"),
@@ -87,6 +92,13 @@ class Check(Case):
         self.write("k.cl", '#include "real.h"\n' + KERNEL.replace("float d", "real d"))
         self.check("ball.h", "k.cl", "-I", "inner", "--device", "none")
         self.assertRegex(self.check("ball.h", "k.cl", "-I", "inner", status=1), "d: host has it as float32, `Ball` on .* as float64")
+
+    def test_a_shared_header_is_read_as_each_side_reads_it(self):
+        header = "#if{} {}\ntypedef float3 v3;\n#else\ntypedef struct {{ float x, y, z; }} v3;\n#endif\ntypedef struct {{ v3 p; float r; }} S;"
+        self.write("both.h", header.format("def", "__OPENCL_VERSION__"))
+        self.assertIn("S.r: host has it at byte 12", self.check("both.h", "both.h", "--device", "none", status=1))
+        self.write("both.h", header.format("", "defined(__OPENCL_VERSION__) && !defined(__SPIR64__)"))
+        self.assertRegex(self.check("both.h", "both.h", status=1), "S.r: host has it at byte 12, `S` on ")
 
     def test_pairs_macros_and_targets(self):
         self.write("a.h", "#include <stdint.h>\nstruct Sample { int32_t class; REAL t; }; struct Scene { int n; };")

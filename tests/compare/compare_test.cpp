@@ -72,6 +72,7 @@ TEST(Compare, WhatWouldBeMisreadIsAMismatch) {
     EXPECT_EQ(verdict(host, layout(16, "a:float32@0")), "mismatch b");
     EXPECT_EQ(verdict(host, layout(16, "a:float32@0 other:sint32@4")), "mismatch b");
     EXPECT_EQ(verdict(host, layout(8, "a:float32@0 b:float32@4")), "mismatch (size)");
+    EXPECT_EQ(verdict(layout(16, "q:float32x4-wxyz@0"), layout(16, "q:float32x4@0")), "mismatch q");
     EXPECT_EQ(verdict(layout(16, "v:sint32x4@0"), layout(16, "v:uint32x4@0")), "mismatch v");
     EXPECT_EQ(verdict(layout(16, "p:float32x3@0 mass:float32@12"), layout(16, "p:float32x3@0")),
               "mismatch mass");
@@ -94,6 +95,15 @@ TEST(Compare, ABlockNeedNotReadEverything) {
     EXPECT_EQ(verdict(host, layout(16, "a:float32x4@0"), block), "note");
     EXPECT_EQ(verdict(host, layout(40, "d:float32@36"), block), "note");
     EXPECT_EQ(verdict(host, layout(64, "a:float32x4@0 e:float32x4@48"), block), "mismatch e");
+    EXPECT_EQ(verdict(layout(16, "on:bool8[16]@0"), layout(16, "on:uint32x4@0"), block), "mismatch on");
+    // Without names, and with room enough at the end.
+    EXPECT_EQ(
+        verdict(layout(48, "n:float32x3[3]@0 pad:float32x3@36"), layout(48, "m0:float32x3[3*16]@0"), block),
+        "mismatch n");
+    EXPECT_EQ(
+        verdict(layout(64, "w:float32x4@0 pad:float32[12]@16"), layout(64, "m0:float32[4*16]@0"), block),
+        "mismatch w");
+    EXPECT_EQ(verdict(layout(64, "w:float32x4[4]@0"), layout(64, "m0:float32[4*16]@0"), block), "note");
     EXPECT_EQ(verdict(layout(4, "lit:bool8@0"), layout(4, "lit:uint32@0"), block), "mismatch lit");
     EXPECT_EQ(verdict(layout(12, "at:uint64@0 c:uint8x4@8"), layout(12, "at:uint32x2@0 c:uint32@8"), block),
               "agree");

@@ -131,8 +131,8 @@ TEST(ShaderCheck, BufferReferencesAndPushedOffsets) {
 TEST(ShaderCheck, RandomBlocksAgreeAndAMovedMemberDoesNot) {
     support::start_gl();
     for (std::uint64_t seed = 1; seed <= 60; ++seed) {
-        const cm::Layout drawn =
-            random_layout(seed, {.counters = false, .long_integers = false, .longest_array = 3});
+        const cm::Layout drawn = random_layout(
+            seed, {.doubles = seed % 2 == 1, .counters = false, .long_integers = false, .longest_array = 3});
         if (drawn.bare) continue;
         const bool uniform = seed % 2 == 0;
         cm::Layout block = cm::block_layout(drawn, uniform ? cm::BlockRules::std140 : cm::BlockRules::std430);

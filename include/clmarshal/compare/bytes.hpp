@@ -96,7 +96,7 @@ private:
 
         leaf.shared = true;
         for (const PlacedNumber& other : others) {
-            if (!other.owner->padding && agree(own, other)) return accept(leaf, *other.owner);
+            if (!other.owner->padding && agree(own, other)) return accept(own, other);
         }
         for (const PlacedNumber& other : others) {
             if (other.owner->padding)
@@ -125,8 +125,22 @@ private:
                                                                              : name;
     }
 
-    void accept(Compared& leaf, Compared& other) {
-        if (!from_host_ || leaf.namesake == &other) return;
+    static const List& siblings_of(const Compared& member, const ComparedSide& side) {
+        return member.parent != nullptr ? member.parent->children : side.outermost;
+    }
+
+    void accept(const PlacedNumber& own, const PlacedNumber& theirs) {
+        Compared& leaf = *own.owner;
+        Compared& other = *theirs.owner;
+        if (!from_host_) return;
+        const char ours_is = component_name(own, siblings_of(leaf, own_));
+        const char theirs_is = component_name(theirs, siblings_of(other, other_));
+        if (ours_is != 0 && theirs_is != 0 && ours_is != theirs_is &&
+            (are_related(leaf, other) || own_.layout.bare || other_.layout.bare))
+            return fail(leaf, &other,
+                        text("host has component $0 at byte $1, where $2 has $3.", std::string(1, ours_is),
+                             own.begin, other_name(), std::string(1, theirs_is)));
+        if (leaf.namesake == &other) return;
         compare_enumerators(leaf, other, options_, findings_);
         const bool alike = !leaf.field().dimensions.empty() &&
                            leaf.member.dimensions == other.member.dimensions && leaf.namesake == nullptr &&
@@ -171,14 +185,16 @@ private:
             return other.format()->components == 3 && other.component == 2 && other.size == own.size;
         };
         if (std::none_of(before.begin(), before.end(), ends_three)) return false;
-        const List& siblings = own.owner->parent != nullptr ? own.owner->parent->children : own_.outermost;
+        const List& siblings = siblings_of(*own.owner, own_);
         const auto alike = [&](const Compared* sibling) {
             return sibling->format() == own.format() && sibling->field().dimensions.empty();
         };
         const bool fourth_of_four = siblings.size() == 4 && own.format()->components == 1 &&
                                     std::all_of(siblings.begin(), siblings.end(), alike) &&
                                     own.owner->field().offset == 3 * own.size;
-        return fourth_of_four || PlacedNumber::at(*own.owner, own.begin - 1).has_value();
+        return fourth_of_four || own.component != 0 ||
+               (own.format()->components == 1 && PlacedNumber::at(*own.owner, own.begin - 1).has_value() &&
+                own.owner->field().extent() % (4 * own.size) == 0);
     }
 
     bool holds_bit_fields(const PlacedNumber& own) const {
@@ -189,6 +205,18 @@ private:
             }
         }
         return false;
+    }
+
+    /// Whether the byte is in a gap of an array on the other side, whose elements the leaf does not keep step
+    /// with.
+    bool lies_between_elements(const Compared& leaf, std::size_t byte) const {
+        return std::any_of(near_.begin(), near_.end(), [&](const Compared* other) {
+            const std::vector<Dimension>& ours = leaf.member.dimensions;
+            const std::vector<Dimension>& theirs = other->member.dimensions;
+            const auto in_step = [&](const Dimension& one) { return one.stride == theirs.back().stride; };
+            return other->member.offset < byte && byte < end_of(*other) && !theirs.empty() &&
+                   std::none_of(ours.begin(), ours.end(), in_step);
+        });
     }
 
     /// Whether the block leaves the byte out on purpose. Alignment makes only gaps of under 16 bytes, between
@@ -211,7 +239,7 @@ private:
         if (leaf.member.in_union() && leaf.namesake == nullptr) return note_lone_arm(leaf);
         if (holds_bit_fields(own) || (from_host_ && fills_fourth_lane(own))) return;
         if (from_host_ && options_.single && there.empty()) {
-            if (leaf.shared)
+            if (leaf.shared && !lies_between_elements(leaf, byte))
                 return note(leaf, leaf.namesake, text("$0 reads only part of it.", other_name()));
             if (is_passed_over(byte))
                 return findings_.note(nullptr, nullptr,

@@ -101,7 +101,9 @@ private:
             return text("Declare `$0` as uint32_t on the host. A shader's bool is one too.\n", label(*first));
         if (options_.shader && !theirs.field().dimensions.empty() &&
             first->field().extent() < theirs.field().extent() &&
-            theirs.field().dimensions.back().stride > theirs.field().element_extent())
+            theirs.field().dimensions.back().stride > theirs.field().element_extent() &&
+            (first->field().dimensions.empty() ||
+             first->field().dimensions.back().stride != theirs.field().dimensions.back().stride))
             return text(
                 "The block pads each element of `$0` to $1 bytes. Pad the host's likewise, or declare the "
                 "block layout(scalar).\n",

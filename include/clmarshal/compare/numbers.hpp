@@ -31,6 +31,25 @@ struct PlacedNumber {
     }
 };
 
+/// x, y, z or w, for a component of a vector or of a struct that has only such members. Otherwise 0.
+inline char component_name(const PlacedNumber& number, const std::vector<Compared*>& siblings) {
+    const Field& field = number.owner->field();
+    const Format format = number.format();
+    if (format->components == 1) {
+        const auto is_component = [](const Compared* one) {
+            return !one->field().name.empty() && is_listed("x y z w", one->field().name) &&
+                   one->field().dimensions.empty();
+        };
+        return std::all_of(siblings.begin(), siblings.end(), is_component) ? field.name.front() : '\0';
+    }
+    if ((field.origin && field.origin->from_array) || field.matrix ||
+        (!stores_as_is(format) && format->encoding != Encoding::ieee))
+        return 0;
+    std::size_t c = 0;
+    while (format->channels[c].offset != 8 * number.component * number.size) ++c;
+    return "xyzw"[c];
+}
+
 inline bool is_plain_integer(Format format) {
     return format->plain() &&
            (format->encoding == Encoding::uint || format->encoding == Encoding::sint || is_counter(format));
@@ -74,7 +93,9 @@ inline bool numbers_agree(const PlacedNumber& host, const PlacedNumber& device,
         (splits_bytes(ours) || splits_bytes(theirs) || host.size != device.size))
         return false;  // one name for a few bits, and for the word round them
     if (is_plain_integer(ours) && is_plain_integer(theirs)) return integers_agree(host, device, options);
-    if (is_plain_integer(theirs)) return may_be_bits(ours);
+    if (is_plain_integer(theirs))
+        return may_be_bits(ours) &&
+               (ours->scalar != Scalar::boolean || ours->bit_field || device.size <= host.size);
     // The host's cl_half is an unsigned short.
     if (is_plain_integer(ours))
         return theirs->bit_field || (may_be_bits(theirs) && ours->encoding == Encoding::uint &&

@@ -31,8 +31,9 @@ struct Enumerator {
 /// What a declaration says beyond its bytes. Only compare() heeds it: it is in no hash, and in no layout
 /// JSON.
 struct Origin {
-    std::string place{};    ///< "scene.h:12"
-    bool any_sign = false;  ///< the compiler chose the integer's sign, as it does an enum's
+    std::string place{};      ///< "scene.h:12"
+    bool any_sign = false;    ///< the compiler chose the integer's sign, as it does an enum's
+    bool from_array = false;  ///< the vector was declared as an array, so its components have no names
     std::string enum_name{};
     std::vector<Enumerator> enumerators{};
     bool row_major = false;  ///< a shader's author wrote that, so the matrix's "columns" are its rows

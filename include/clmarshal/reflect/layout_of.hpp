@@ -282,7 +282,9 @@ Field element_field() {
     } else if constexpr (Adapted<T>) {
         static_assert(sizeof(typename Adapter<T>::type) <= sizeof(T),
                       "clmarshal: Adapter<T>::type is larger than T.");
-        return element_field<typename Adapter<T>::type>();
+        Field field = element_field<typename Adapter<T>::type>();
+        if constexpr (requires(T t) { t.x; }) field.origin.reset();
+        return field;
     } else if constexpr (is_compact<T>) {
         return {.format = T::format_name};
     } else if constexpr (std::is_enum_v<T>) {
@@ -294,19 +296,24 @@ Field element_field() {
     } else if constexpr (std::is_same_v<T, bool>) {
         return {.format = scalar_format(Scalar::boolean)};
     } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
-        return {.format = scalar_format(integer_scalar(sizeof(T), std::is_signed_v<T>))};
+        return {.format = scalar_format(integer_scalar(sizeof(T), std::is_signed_v<T>)),
+                .origin = std::is_same_v<T, char> ? std::make_shared<const Origin>(Origin{.any_sign = true})
+                                                  : nullptr};
     } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
         return {.format = scalar_format(sizeof(T) == 4 ? Scalar::f32 : Scalar::f64)};
     } else if constexpr (std::is_bounded_array_v<T>) {
         using Element = std::remove_cv_t<std::remove_extent_t<T>>;
         constexpr std::size_t count = std::extent_v<T>;
         if constexpr (Number<Element> && count >= 2 && count <= 4) {
-            return {.format = vector_format(element_field<Element>().format, count)};
+            return {.format = vector_format(element_field<Element>().format, count),
+                    .origin = std::make_shared<const Origin>(
+                        Origin{.any_sign = std::is_same_v<Element, char>, .from_array = true})};
         } else {
             return array_of(element_field<Element>(), count, sizeof(Element));
         }
     } else if constexpr (ClVector<T>) {
         Field field = element_field<decltype(T::s)>();
+        field.origin.reset();
         field.wide_vector = std::extent_v<decltype(T::s)> >= 8;
         return field;
     } else if constexpr (IsStruct<T>) {
