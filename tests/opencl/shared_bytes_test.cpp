@@ -181,6 +181,11 @@ TEST_F(SharedBytes, ADeviceConvertsAsTheHostDoes) {
     cm::convert(queue, cm::Stream<Shape>::over(buffer_of(in)), out, {{"extra", {5}}});
     cm::Converter(cm::layout_of<Shape>(), moved, {{"extra", {5}}})(in, expected);
     EXPECT_EQ(out.read_bytes(queue), expected);
+
+    const cm::Layout narrow = LayoutBuilder("Narrow").bits("value", 4, cm::Encoding::sint).build();
+    const cm::DynamicStream clamped(queue, narrow, 4);
+    cm::convert(queue, cm::Stream<std::int8_t>(queue, {-100, -8, 7, 100}), clamped);
+    EXPECT_EQ(clamped.read_bytes(queue), bytes_of({8, 8, 7, 7}));
 }
 
 using Params = struct Params_ {  // NOLINT: the name is the point

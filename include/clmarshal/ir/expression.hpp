@@ -161,8 +161,11 @@ inline Expr operator~(Expr a) { return make(Op::unary, a->type, {a}, 0, "~"); }
 // clang-format on
 
 inline Expr nonzero(Expr a) { return binary(a, "!=", 0); }
-/// `a + n`, or `a` alone for 0.
-inline Expr plus(Expr a, std::size_t n) { return n == 0 ? a : a + n; }
+/// `a + n`, or `a` alone for 0, or their sum for a literal.
+inline Expr plus(Expr a, std::size_t n) {
+    if (a->op == Op::literal) return Operand(a->number + n).beside(a);
+    return n == 0 ? a : a + n;
+}
 /// `a | b`, where `a` may be absent.
 inline Expr merge(Expr a, Expr b) { return a.exists() ? a | b : b; }
 

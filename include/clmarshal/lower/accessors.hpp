@@ -16,7 +16,7 @@ public:
         Expr address = memory.open(f, stride, writes);
         for (std::size_t d = 0; d < reach.indices.size(); ++d)
             address = address + f.parameter(text("j$0", d), u32) * reach.indices[d].stride;
-        address_ = f.let("at", address);
+        address_ = address->op == Op::literal ? address : f.let("at", address);
     }
 
     Expr address() const { return address_; }
@@ -194,7 +194,11 @@ private:
                 return codec_.quantize(as_bits, 65536.0F, largest_signed + 1, largest_signed);
             case Encoding::fscaled: return to_bits(convert(f64, value), part.high);
             case Encoding::uint: return format->plain() ? as_bits : codec_.clamp_unsigned(value, part.bits);
-            case Encoding::sint: return format->plain() ? as_bits : codec_.clamp_signed(value, part.bits);
+            case Encoding::sint:
+                if (format->plain()) return as_bits;
+                return target_.can.narrow_integers && size_of(format->scalar) < 4
+                           ? convert(u32, clamp_narrow(value, part.bits))
+                           : codec_.clamp_signed(value, part.bits);
             default: break;
         }
         if (value->type.half) return make(Op::pack_half, u32, {value});

@@ -43,7 +43,8 @@ inline bool is_taken_from_types(const std::string& name, const ir::Target& targe
         "shuffle rotate barrier texture";
     // Those of the functions that are lowered for a layout.
     constexpr std::string_view locals =
-        "cm_amount cm_at cm_first cm_g cm_i cm_in cm_j cm_k cm_lane cm_lanes cm_out cm_records cm_route cm_s "
+        "cm_amount cm_at cm_first cm_g cm_given cm_i cm_in cm_j cm_k cm_lane cm_lanes cm_out cm_records "
+        "cm_route cm_s "
         "cm_v cm_w cm_x";
     return is_listed(common, name) || is_listed(locals, ir::without_width(name)) ||
            target.is_reserved_for_types(name);

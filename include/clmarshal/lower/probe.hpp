@@ -183,27 +183,28 @@ private:
         return leaf.element_count() * lanes_of(leaf.format()) + (leaf.in_union() ? 1 : 0);
     }
 
-    /// While it lives, statements run only if the record is to be given the leaf.
-    class IfGiven {
+    /// Takes the lane that says whether the record is to be given a leaf in a union. Nothing for any other
+    /// leaf.
+    static Expr take_flag(const Scope& s, const Member& leaf, bool writes) {
+        if (!leaf.in_union()) return {};
+        const Expr flag = writes ? s.f.let("given", nonzero(index(s.lanes, s.lane))) : Expr();
+        s.f.assign(s.lane, s.lane + 1);
+        return flag;
+    }
+
+    /// While it lives, statements run in a scope of their own, and only if `condition` holds where there is
+    /// one. Lanes are counted outside it: some compilers lose a count that differs between the branches.
+    class Scoped {
     public:
-        IfGiven(const Scope& s, const Member& leaf, bool writes)
-            : s_(s), leaf_(leaf), asks_(writes && leaf.in_union()) {
-            if (asks_) s.f.open_if(nonzero(index(s.lanes, s.lane)));
-            if (leaf.in_union()) s.f.assign(s.lane, s.lane + 1);
+        explicit Scoped(Function& f, Expr condition = {}) : f_(f) {
+            condition.exists() ? f.open_if(condition) : f.open_scope();
         }
-        IfGiven(const IfGiven&) = delete;
-        IfGiven& operator=(const IfGiven&) = delete;
-        ~IfGiven() {
-            if (!asks_) return;
-            s_.f.open_else();
-            s_.f.assign(s_.lane, s_.lane + lanes_in(leaf_));
-            s_.f.close();
-        }
+        Scoped(const Scoped&) = delete;
+        Scoped& operator=(const Scoped&) = delete;
+        ~Scoped() { f_.close(); }
 
     private:
-        const Scope& s_;
-        const Member& leaf_;
-        bool asks_;
+        Function& f_;
     };
 
     /// Fills a decoded record's unions with the bytes that lie under a store, so that it changes only what a
@@ -344,7 +345,7 @@ private:
             if (!a.member.format()) continue;
             const bool counter = a.member.field().is_counter();
             const char* verb = counter ? "read" : "get";
-            const IfGiven given(s, a.member, false);
+            take_flag(s, a.member, false);
             const EachElement each(s.f, a.member, target_);
             const bool from_whole = has_whole() && !counter;
             const Expr x = s.f.variable(
@@ -362,10 +363,12 @@ private:
         for (const Accessor& a : piece.members) {
             if (!a.member.format()) continue;
             const bool counter = a.member.field().is_counter();
-            const IfGiven given(s, a.member, true);
+            const Scoped member_scope(s.f);
+            const Expr given = take_flag(s, a.member, true);
             const EachElement each(s.f, a.member, target_);
             const Expr x = s.f.variable("x", each.type);
             move_lanes(s, x, false);
+            const Scoped if_given(s.f, given);
             if (has_whole() && is_shown(a.member)) {
                 open_if_on(s, plan_.stores.front().routes);
                 s.f.assign(element_of(s.whole, a.member, each.indices, target_), x);
@@ -449,11 +452,14 @@ private:
     /// A counter is no part of a decoded record, so its lanes are passed over.
     void move_member(Scope& s, const Accessor& a, bool outward) const {
         if (a.member.field().is_counter()) return s.f.assign(s.lane, s.lane + lanes_in(a.member));
-        const IfGiven given(s, a.member, !outward);
+        const Scoped member_scope(s.f);
+        const Expr given = take_flag(s, a.member, !outward);
         const EachElement each(s.f, a.member, target_);
         const Expr x = outward ? s.f.let("x", take_from_whole(s, a, each)) : s.f.variable("x", each.type);
         move_lanes(s, x, outward);
-        if (!outward) put_into_whole(s, a, each, x);
+        if (outward) return;
+        const Scoped if_given(s.f, given);
+        put_into_whole(s, a, each, x);
     }
 
     /// Moves `x`, a number, vector or matrix, to the next lanes or from them.

@@ -31,23 +31,35 @@ public:
     Expr read(const Block& /*block*/, Expr start, const Word& word) override {
         const Expr at = plus(start, word.offset);
         const Expr whole = convert(u32, element(at));
-        return word.bytes == unit_ ? whole : whole >> shift(at) & bits(low_bits(8 * word.bytes));
+        return word.bytes == unit_ ? whole : moved_down(whole, at) & bits(low_bits(8 * word.bytes));
     }
 
     void write(Function& f, const Block& block, Expr start, std::span<const Expr> values) override {
         for (std::size_t w = 0; w < values.size(); ++w) {
             const Expr at = plus(start, block.words[w].offset);
             const Expr mask = f.literal(u32, bits(block.words[w].mask));
-            Expr value = unit_ == 4 && mask->number == UINT32_MAX ? values[w] : values[w] & mask;
-            if (mask->number != low_bits(8 * unit_))
-                value = (convert(u32, element(at)) & ~(mask << shift(at))) | value << shift(at);
+            // With `&` and `|`, some compilers mix up two arms that branches write.
+            const Expr old = convert(u32, element(at));
+            const Expr value =
+                mask->number == low_bits(8 * unit_) && (unit_ == 4 || target_.can.narrow_integers)
+                    ? values[w]
+                    : old ^ ((old ^ moved_up(values[w], at)) & moved_up(mask, at));
             f.assign(element(at), convert(element(at)->type, value));
         }
     }
 
 private:
-    Expr element(Expr at) const { return index(elements_, at / unit_); }
-    Expr shift(Expr at) const { return 8 * (at % unit_); }
+    // Most addresses are literals, and so the text can show where each value lies.
+    static bool is_known(Expr at) { return at->op == Op::literal; }
+    Expr element(Expr at) const {
+        return is_known(at) ? index(elements_, at->number / unit_) : index(elements_, at / unit_);
+    }
+    Operand shift(Expr at) const {
+        return is_known(at) ? Operand(8 * (at->number % unit_)) : 8 * (at % unit_);
+    }
+    bool starts_element(Expr at) const { return is_known(at) && at->number % unit_ == 0; }
+    Expr moved_down(Expr value, Expr at) const { return starts_element(at) ? value : value >> shift(at); }
+    Expr moved_up(Expr value, Expr at) const { return starts_element(at) ? value : value << shift(at); }
 
     const Layout& named_;
     const ArmPlace& place_;

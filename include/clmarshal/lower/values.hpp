@@ -81,11 +81,18 @@ inline Expr cast(Expr value, Scalar to) {
     return select(is_nan, convert({to}, Operand(0).as(*value->owner, Scalar::i32)), saturated);
 }
 
+/// An 8 or 16-bit signed integer, kept to fewer bits. Some compilers get a plain clamp of such a value wrong.
+inline Expr clamp_narrow(Expr value, unsigned width) {
+    const std::uint64_t half = std::uint64_t{1} << (width - 1);
+    return minimum(maximum(convert(i32, value) + half, 0), 2 * half - 1) - half;
+}
+
 /// An integer, kept to what a bit-field can hold. Its store would wrap, as C's does.
-inline Expr saturate_to_bits(Expr value, Format bit_field) {
+inline Expr saturate_to_bits(Expr value, Scalar source, Format bit_field) {
     const unsigned width = bit_field->channels.front().bits;
     if (bit_field->scalar == Scalar::boolean || width == 8 * size_of(bit_field->scalar)) return value;
     if (!is_signed_integer(bit_field->scalar)) return minimum(value, low_bits(width));
+    if (size_of(source) < 4) return width > 16 ? value : clamp_narrow(value, width);
     const Expr largest = Operand(low_bits(width - 1)).beside(value);
     return maximum(minimum(value, largest), -largest - 1);
 }
@@ -100,7 +107,7 @@ inline Expr cast(Expr value, Format from, Format to) {
                 ? cast(component(value, c), to->scalar)
                 : convert({to->scalar}, Operand(c == 3 ? 1 : 0).as(*value->owner, Scalar::i32)));
     }
-    return to->bit_field ? saturate_to_bits(components.front(), to)
+    return to->bit_field ? saturate_to_bits(components.front(), from->scalar, to)
                          : construct({to->scalar, to->components}, components);
 }
 
