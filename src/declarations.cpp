@@ -25,8 +25,12 @@ static void from_json(const nlohmann::json& in, Format& format) {
     const auto& name = in.get_ref<const std::string&>();
     format = name.empty() ? Format() : Format(name);
 }
-inline void to_json(nlohmann::json& out, const Layout& layout);
-inline void from_json(const nlohmann::json& in, Layout& layout);
+
+// Fields and layouts hold each other. The macro below defines these.
+// NOLINTBEGIN(readability-named-parameter)
+inline void to_json(nlohmann::json&, const Layout&);
+inline void from_json(const nlohmann::json&, Layout&);
+// NOLINTEND(readability-named-parameter)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dimension, count, stride)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enumerator, name, value)

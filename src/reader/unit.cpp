@@ -58,8 +58,8 @@ std::vector<std::string> Unit::parse(const Flags& dialect) {
                                "-include", "/clmarshal-prelude.h"});
     if (opencl)
         flags.insert(flags.end(),
-                     {"--target=spir64", "-isystem", CLMARSHAL_CLANG_RESOURCES "/include", "-Xclang",
-                      "-finclude-default-header", "-Xclang", "-fdeclare-opencl-builtins"});
+                     {"--target=spir64", "-isystem", util::text("$0/include", CLMARSHAL_CLANG_RESOURCES),
+                      "-Xclang", "-finclude-default-header", "-Xclang", "-fdeclare-opencl-builtins"});
     if (!questions_.empty()) flags.emplace_back("-fno-access-control");
     flags.insert(flags.end(), request_.flags.begin(), request_.flags.end());
     std::vector<const char*> arguments;

@@ -70,6 +70,10 @@ TEST(Compare, WhatWouldBeMisreadIsAMismatch) {
     EXPECT_EQ(verdict(host, layout(16, "a:float32@0 b:float32@4 added:sint32@8")), "mismatch added");
     EXPECT_EQ(verdict(host, layout(16, "a:float32@0 added:float32@4 b:float32@8")), "mismatch b added");
     EXPECT_EQ(verdict(host, layout(16, "a:float32@0")), "mismatch b");
+    const cm::Layout padded = layout(16, "a:float32@0 m_unusedPadding:sint32[3]@4");
+    EXPECT_EQ(verdict(padded, layout(16, "a:float32@0 added:sint32@4 pad:sint32[2]@8")), "mismatch added");
+    EXPECT_EQ(verdict(padded, layout(16, "a:float32x4@0")), "note");
+    EXPECT_EQ(verdict(layout(8, "a:float32@0 b:float32@4"), layout(8, "a:float32@0 dummy:sint32@4")), "note");
     EXPECT_EQ(verdict(host, layout(16, "a:float32@0 other:sint32@4")), "mismatch b");
     EXPECT_EQ(verdict(host, layout(8, "a:float32@0 b:float32@4")), "mismatch (size)");
     EXPECT_EQ(verdict(layout(16, "q:float32x4-wxyz@0"), layout(16, "q:float32x4@0")), "mismatch q");

@@ -25,7 +25,7 @@ template <class T>
 std::string in_both(const std::string& declarations, const std::string& use) {
     support::start_gl();
     const cm::detail::GlProgram program(shader(declarations, use));
-    const std::string report = in_spirv<T>(declarations, use);
+    std::string report = in_spirv<T>(declarations, use);
     EXPECT_EQ(cm::gl::check_block<T>(program, "B").text(), report);
     EXPECT_EQ(glGetError(), GL_NO_ERROR);
     return report;

@@ -175,7 +175,7 @@ TEST_F(SharedBytes, ADeviceConvertsAsTheHostDoes) {
                                  .field("longer_arm", "uint16x3", 4)
                                  .unions()
                                  .build();
-    const Bytes in = random_bytes(8 * 300);
+    const Bytes in = random_bytes(sizeof(Shape) * 300);
     Bytes expected = random_bytes(moved.stride * 300, 2);
     const cm::DynamicStream out = cm::DynamicStream::over(buffer_of(expected), moved);
     cm::convert(queue, cm::Stream<Shape>::over(buffer_of(in)), out, {{"extra", {5}}});

@@ -94,6 +94,13 @@ private:
             others, [](const PlacedNumber& other) { return other.owner->moves() || other.owner->spreads(); });
         if (others.empty()) return judge_alone(own, byte, there);
 
+        const auto is_padding = [](const PlacedNumber& other) { return other.owner->padding; };
+        // A member of the device's own, which the host never writes. One without a name may be padding
+        // itself.
+        if (!from_host_ && !leaf.shared && std::all_of(others.begin(), others.end(), is_padding) &&
+            !leaf.field().name.empty() && leaf.field().name != "w")
+            return judge_alone(own, byte, there);
+
         leaf.shared = true;
         for (const PlacedNumber& other : others) {
             if (!other.owner->padding && agree(own, other)) return accept(own, other);

@@ -144,11 +144,12 @@ inline ShaderBlock gl_block(GLuint program, bool storage, GLuint index) {
     const std::string listed = gl_resource_name(program, kind, index);
     const std::string name = listed.substr(0, listed.find('['));
     ShaderBlock block{{name}, text("$0 block `$1`", storage ? "storage" : "uniform", name)};
-    constexpr std::array<GLenum, 2> properties{GL_NUM_ACTIVE_VARIABLES, GL_ACTIVE_VARIABLES};
+    const GLenum how_many = GL_NUM_ACTIVE_VARIABLES;
+    const GLenum which = GL_ACTIVE_VARIABLES;
     GLint count = 0;
-    glGetProgramResourceiv(program, kind, index, 1, &properties[0], 1, nullptr, &count);
+    glGetProgramResourceiv(program, kind, index, 1, &how_many, 1, nullptr, &count);
     std::vector<GLint> indices(static_cast<std::size_t>(count));
-    glGetProgramResourceiv(program, kind, index, 1, &properties[1], count, nullptr, indices.data());
+    glGetProgramResourceiv(program, kind, index, 1, &which, count, nullptr, indices.data());
     try {
         std::vector<GlVariable> variables;
         for (const GLint variable : indices)

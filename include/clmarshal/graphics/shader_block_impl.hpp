@@ -93,7 +93,7 @@ CLMARSHAL_FUNCTION Report check_block(const Layout& host, const ShaderBlock& blo
     const std::size_t of_block = names_in_common(host, block.layout);
     if (only_array ? !host_is_array : of_element > of_block) return as_element();
     // Where no name tells, the bytes must.
-    const Report whole = as_whole();
+    Report whole = as_whole();
     if (whole.ok() || of_block != 0) return whole;
     const Report one = as_element();
     return one.ok() ? one : whole;

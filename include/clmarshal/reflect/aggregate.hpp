@@ -68,13 +68,9 @@ concept HasBase = requires {
 /// has_unknown_union where PFR would stop at an anonymous one.
 template <class T>
 consteval std::size_t member_count() {
-    if constexpr (!requires { T{{}}; }) return 0;
-    if constexpr (
-        !requires { T{NoUnknownUnion{}}; } && requires { T{AnyValue{}}; })
-        return has_unknown_union;
-        // Empty braces cannot come from a pack, so each count is spelt out. Boost.Preprocessor would add a
-        // fifth to every user's compile time.
-        // clang-format off
+    // Empty braces cannot come from a pack, so each count is spelt out. Boost.Preprocessor would add a
+    // fifth to every user's compile time.
+    // clang-format off
 #define CLMARSHAL_TRY(n, ...) \
     if constexpr (!requires { T{__VA_ARGS__ {}}; }) { return requires { T{__VA_ARGS__ AnyValue{}}; } ? 0 : (n); } else \
     if constexpr (!requires { T{__VA_ARGS__ NoUnknownUnion{}}; } && requires { T{__VA_ARGS__ AnyValue{}}; }) { return has_unknown_union; } else
@@ -87,6 +83,7 @@ consteval std::size_t member_count() {
     CLMARSHAL_TRY_5(n, __VA_ARGS__) CLMARSHAL_TRY_5((n) + 5, __VA_ARGS__ CLMARSHAL_5) \
     CLMARSHAL_TRY_5((n) + 10, __VA_ARGS__ CLMARSHAL_5 CLMARSHAL_5) \
     CLMARSHAL_TRY_5((n) + 15, __VA_ARGS__ CLMARSHAL_5 CLMARSHAL_5 CLMARSHAL_5)
+    CLMARSHAL_TRY(0, )  // NOLINT(bugprone-branch-clone)
     CLMARSHAL_TRY_20(1, {},)
     CLMARSHAL_TRY_20(21, {}, CLMARSHAL_20)
     CLMARSHAL_TRY_20(41, {}, CLMARSHAL_20 CLMARSHAL_20)
