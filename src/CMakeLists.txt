@@ -36,7 +36,8 @@ add_library(clmarshal_declarations STATIC declarations.cpp)
 target_link_libraries(clmarshal_declarations PUBLIC clmarshal_files nlohmann_json::nlohmann_json)
 
 # It must not link OpenCL, nor the command libclang.
-add_executable(clmarshal_reader reader/annotations.cpp reader/main.cpp reader/source_reader.cpp reader/types.cpp reader/unit.cpp)
+add_executable(clmarshal_reader reader/annotations.cpp reader/main.cpp reader/records.cpp reader/source_reader.cpp
+    reader/types.cpp reader/unit.cpp)
 target_include_directories(clmarshal_reader SYSTEM PRIVATE "${CLMARSHAL_CLANG_PREFIX}/include")
 target_compile_definitions(clmarshal_reader PRIVATE CLMARSHAL_CLANG_RESOURCES="${CLMARSHAL_CLANG_RESOURCES}")
 target_link_libraries(clmarshal_reader PRIVATE clmarshal_declarations spirv-cross-c-shared "${CLMARSHAL_CLANG_LIBRARY}")

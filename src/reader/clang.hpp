@@ -3,6 +3,7 @@
 
 #include <clang-c/Index.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,11 @@ inline std::vector<CXCursor> fields_of(CXType record) {
         },
         &fields);
     return fields;
+}
+
+/// 0 for a type that has no size.
+inline std::size_t bytes_in(CXType type) {
+    return static_cast<std::size_t>(std::max(clang_Type_getSizeOf(type), 0LL));
 }
 
 /// The type without typedefs, qualifiers or an address space, if it is a struct or an enum.

@@ -5,63 +5,10 @@
 #include <utility>
 
 #include "atomics.hpp"
-#include "values.hpp"
+#include "blocks.hpp"
+#include "probe_plan.hpp"
 
 namespace clmarshal::detail::ir {
-
-/// The lanes that one value takes.
-inline std::size_t lanes_of(Format format) {
-    return std::size_t{format->components} * (size_of(format->scalar) == 8 ? 2 : 1);
-}
-
-/// Leads the names of the functions that test the accessors which start with `prefix`. The length keeps one
-/// layout's names apart from any other's.
-inline std::string probe_name(std::string_view prefix) {
-    return text("cm_probe$0_$1", prefix.size(), prefix);
-}
-
-/// Some of a test's routes, as one bit for each route's number.
-using Routes = std::uint32_t;
-
-/// A variable that all of a probe's functions can see.
-struct ProbeVariable {
-    std::string_view name{};  ///< without the prefix; empty for none
-    Type type{};
-    bool is_parameter = true;  ///< otherwise it is declared outside them
-};
-
-/// A family of getters and setters, and the routes that take them.
-struct FieldAccess {
-    ProbeVariable records;  ///< their first argument, if they have one before the index
-    std::string Accessor::*stem;
-    Routes gets = 0;
-    Routes sets = 0;
-    Routes adds = 0;     ///< to counters; none where this family has no counters
-    Routes atomics = 0;  ///< of those that set and add, the ones that then try the atomic operations
-};
-
-/// A function that loads or stores a whole record, and the routes that take it.
-struct RecordAccess {
-    std::string function;
-    Routes routes;
-    std::vector<ProbeVariable> arguments{};  ///< those before the index
-};
-
-/// What a target's self-test takes a layout through.
-struct ProbePlan {
-    std::string prefix;  ///< of the accessors' names
-    ProbeVariable lanes;
-    std::vector<ProbeVariable> parameters{};  ///< after the route, the record's index and its first lane
-    std::vector<FieldAccess> fields{};  ///< the first serves the routes that name no other way to a value
-    std::vector<RecordAccess> loads{};  ///< likewise; none where whole records are left out
-    std::vector<RecordAccess> stores{};
-    Routes gets_structs = 0;  ///< through the accessors of nested structs
-    Routes sets_structs = 0;
-    std::size_t atomic_alignment = 1;  ///< what the atomic accessors assume of a record
-    /// Compile time grows faster than a function does, so a longer record is tested in parts of this many
-    /// members.
-    std::size_t part_members = SIZE_MAX;
-};
 
 class ProbePrinter {
 public:
@@ -151,61 +98,19 @@ private:
         std::span<const Accessor> members{};
     };
 
-    /// While it lives, statements run once for each element of a member.
-    class EachElement {
-    public:
-        EachElement(Function& f, const Member& member, const Target& target, std::string_view counter = "j")
-            : type(element_type(member.field(), target)), f_(f) {
-            for (const Dimension& dimension : Reach::of(member, whole_values(target)).indices)
-                indices.push_back(f.open_loop(text("$0$1", counter, indices.size()), dimension.count));
-            if (indices.empty()) f.open_scope();
-        }
-        EachElement(const EachElement&) = delete;
-        EachElement& operator=(const EachElement&) = delete;
-        ~EachElement() {
-            for (std::size_t k = 0; k < std::max<std::size_t>(indices.size(), 1); ++k) f_.close();
-        }
-
-        Type type;
-        std::vector<Expr> indices;
-
-    private:
-        static Type element_type(const Field& field, const Target& target) {
-            Type element = type_of(field, target);
-            element.dimensions = {};
-            return element;
-        }
-
-        Function& f_;
-    };
-
     static std::size_t lanes_in(const Member& leaf) {
         return leaf.element_count() * lanes_of(leaf.format()) + (leaf.in_union() ? 1 : 0);
     }
 
     /// Takes the lane that says whether the record is to be given a leaf in a union. Nothing for any other
     /// leaf.
+    /// Lanes are counted whatever it says: some compilers lose a count that differs between branches.
     static Expr take_flag(const Scope& s, const Member& leaf, bool writes) {
         if (!leaf.in_union()) return {};
         const Expr flag = writes ? s.f.let("given", nonzero(index(s.lanes, s.lane))) : Expr();
         s.f.assign(s.lane, s.lane + 1);
         return flag;
     }
-
-    /// While it lives, statements run in a scope of their own, and only if `condition` holds where there is
-    /// one. Lanes are counted outside it: some compilers lose a count that differs between the branches.
-    class Scoped {
-    public:
-        explicit Scoped(Function& f, Expr condition = {}) : f_(f) {
-            condition.exists() ? f.open_if(condition) : f.open_scope();
-        }
-        Scoped(const Scoped&) = delete;
-        Scoped& operator=(const Scoped&) = delete;
-        ~Scoped() { f_.close(); }
-
-    private:
-        Function& f_;
-    };
 
     /// Fills a decoded record's unions with the bytes that lie under a store, so that it changes only what a
     /// setter would.
@@ -388,7 +293,17 @@ private:
         }
     }
 
-    /// Takes each number that was just set through every atomic operation, and back to what it was. If one
+    /// The operations of other fields differ from this one's only in their address, which an exchange shows.
+    /// Trying them all would triple the
+    /// compile time.
+    bool is_first_of_its_type(const Accessor& a) const {
+        return &a == &*std::find_if(accessors_.begin(), accessors_.end(), [&](const Accessor& other) {
+            return other.member.format() && other.member.format()->scalar == a.member.format()->scalar &&
+                   atomic_reach(other.member, plan_.atomic_alignment);
+        });
+    }
+
+    /// Takes each number that was just set through atomic operations, and back to what it was. If one
     /// gives a wrong old value, the number is spoilt.
     void try_atomics(const Scope& s, const FieldAccess& access, const Accessor& a,
                      const EachElement& each) const {
@@ -416,12 +331,16 @@ private:
             s.f.assign(wrong, wrong | (to_bits(operate(atomic, value, expected)) ^ old));
         };
         expect(held, Atomic::exchange, highest);
-        expect(highest, Atomic::min, held);
-        expect(held, Atomic::max, lowest);
-        expect(held, Atomic::compare_exchange, lowest, held);
-        expect(lowest, Atomic::max, held);
-        expect(held, Atomic::min, highest);
-        expect(held, Atomic::compare_exchange, lowest, held ^ 1);
+        if (is_first_of_its_type(a)) {
+            expect(highest, Atomic::min, held);
+            expect(held, Atomic::max, lowest);
+            expect(held, Atomic::compare_exchange, lowest, held);
+            expect(lowest, Atomic::max, held);
+            expect(held, Atomic::min, highest);
+            expect(held, Atomic::compare_exchange, lowest, held ^ 1);
+        } else {
+            expect(highest, Atomic::exchange, held);
+        }
         s.f.open_if(nonzero(wrong));
         s.f.evaluate(operate(Atomic::exchange, held ^ 1, {}));
         for (int open = 3; open != 0; --open) s.f.close();
